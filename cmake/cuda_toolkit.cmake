@@ -1,0 +1,10 @@
+# The CUDA Toolkit is optional. Its headers check our declarations, and nvcc builds the GPU tests.
+set(toolkit_roots $ENV{CUDA_HOME} /usr/local/cuda)
+find_program(NVCC nvcc HINTS ${toolkit_roots} PATH_SUFFIXES bin)
+find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${toolkit_roots} PATH_SUFFIXES include extras/CUPTI/include)
+if(CUPTI_INCLUDE_DIR)
+  find_path(CUDA_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${toolkit_roots} PATH_SUFFIXES include)
+endif()
+if(NOT CUDA_INCLUDE_DIR)
+  message(STATUS "No CUDA Toolkit: our CUPTI and NVTX declarations are not checked in this build")
+endif()
