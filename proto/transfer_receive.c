@@ -80,6 +80,8 @@ static int prepare(const char *path, const Gpr__FileInfo *file, struct error *er
 
 static int verify_and_publish(struct new_file *output, uint64_t expected, struct error *error)
 {
+    /* A program that is still open for writing cannot be run. */
+    fd_close(&output->fd);
     uint64_t hash = 0;
     if (hash_file(output->temporary_path, 0, &hash) < 0 || hash != expected)
         return fail(error, "%s changed while it was being copied", output->path);

@@ -46,7 +46,12 @@ static uint8_t *put(uint8_t *next, const void *bytes, size_t size)
     return next + size;
 }
 
-void ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, struct bytes name,
+void ring_count_drop(struct ring_writer *writer)
+{
+    atomic_fetch_add_explicit(&writer->ring->status.dropped_ring_full, 1, memory_order_relaxed);
+}
+
+bool ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, struct bytes name,
                 struct bytes domain)
 {
     struct record_header header = {(uint16_t)kind, (uint16_t)fields.size, capped(name.size),
@@ -55,8 +60,9 @@ void ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, 
     if (size > RING_SLOT_BYTES - writer->used)
         ring_seal(writer);
     if (!writer->has_slot && !take_slot(writer)) {
-        atomic_fetch_add_explicit(&writer->ring->status.dropped_ring_full, 1, memory_order_relaxed);
-        return;
+        if (kind < EVENT_KIND_COUNT)
+            ring_count_drop(writer);
+        return false;
     }
 
     uint8_t *next = writer->ring->slots[writer->slot] + writer->used;
@@ -66,4 +72,5 @@ void ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, 
     put(next, domain.data, header.domain_bytes);
     writer->used += size;
     publish(writer, 0);
+    return true;
 }

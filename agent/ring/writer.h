@@ -13,8 +13,10 @@ struct ring_writer {
     uint32_t used;
 };
 
-void ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, struct bytes name,
+/* False if the record was dropped. A dropped event is counted. */
+bool ring_write(struct ring_writer *writer, unsigned kind, struct bytes fields, struct bytes name,
                 struct bytes domain);
+void ring_count_drop(struct ring_writer *writer);
 /* Gives the writer's slot to the agent. */
 void ring_seal(struct ring_writer *writer);
 

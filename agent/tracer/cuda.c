@@ -128,7 +128,8 @@ static void enable_details(CUpti_SubscriberHandle subscriber)
         return;
 
     enable_calls();
-    check(nvidia.cuptiEnableDomain(true, subscriber, DOMAIN_SYNCHRONIZE), "report waiting threads");
+    check(nvidia.cuptiEnableCallback(true, subscriber, DOMAIN_RESOURCE, CALLBACK_STREAM_CREATED),
+          "report new streams");
     if (nvidia.cuptiActivityEnable(ACTIVITY_MEMORY_OPERATION) != 0)
         check(nvidia.cuptiActivityEnable(ACTIVITY_MEMORY_LIFETIME), "trace allocations");
     if (level == GPR__TRACE_LEVEL__TRACE_ALL)

@@ -26,7 +26,6 @@ enum callback_domain {
     DOMAIN_DRIVER = 1,
     DOMAIN_RUNTIME = 2,
     DOMAIN_RESOURCE = 3,
-    DOMAIN_SYNCHRONIZE = 4,
 };
 
 enum {
@@ -35,6 +34,7 @@ enum {
     RESULT_ALREADY_SUBSCRIBED = 39,
     CALLBACK_CONTEXT_CREATED = 1,
     CALLBACK_CONTEXT_ENDING = 2,
+    CALLBACK_STREAM_CREATED = 3,
     FLUSH_FORCED = 1,
     THREAD_IDS_FROM_KERNEL = 1,
     ATTRIBUTE_BUFFERS_ARE_ZEROED = 5,
@@ -187,7 +187,6 @@ typedef void cupti_callback(void *user_data, unsigned domain, uint32_t id, const
     X(cuptiSetThreadIdType, (unsigned))                                            \
     X(cuptiSubscribe, (CUpti_SubscriberHandle *, cupti_callback *, void *))        \
     X(cuptiEnableCallback, (uint32_t, CUpti_SubscriberHandle, unsigned, uint32_t)) \
-    X(cuptiEnableDomain, (uint32_t, CUpti_SubscriberHandle, unsigned))             \
     X(cuptiActivityEnable, (unsigned))                                             \
     X(cuptiActivitySetAttribute, (unsigned, size_t *, void *))                     \
     X(cuptiActivityRegisterCallbacks, (buffer_lender *, buffer_receiver *))        \

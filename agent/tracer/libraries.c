@@ -58,13 +58,16 @@ static void *open_version(int major, int minor)
     if (dl_iterate_phdr(match_loaded, &runtime))
         *strrchr(runtime.path, '/') = 0;
     const char *cuda_home = getenv("CUDA_HOME");
-    const char *roots[] = {runtime.path, cuda_home ? cuda_home : "", "/usr/local/cuda",
-                           "/usr/local/cuda-*"};
 
-    void *library = open_library(soname);
-    for (size_t i = 0; !library && i < sizeof roots / sizeof *roots; i++)
-        library = open_under(roots[i], soname);
-    return library;
+    /* The app's own toolkit comes before the system's. */
+    void *library = open_under(runtime.path, soname);
+    if (!library && cuda_home)
+        library = open_under(cuda_home, soname);
+    if (!library)
+        library = open_library(soname);
+    if (!library)
+        library = open_under("/usr/local/cuda", soname);
+    return library ? library : open_under("/usr/local/cuda-*", soname);
 }
 
 /* A CUPTI older than 11.8 crashes the app, or records nothing, on a driver of a later series. */

@@ -63,7 +63,7 @@ static struct bytes message_of(const struct nvtx_attributes *attributes, struct 
     }
 }
 
-static void write_begin(struct traced_thread *thread, const struct nvtx_handle *domain,
+static bool write_begin(struct traced_thread *thread, const struct nvtx_handle *domain,
                         const struct nvtx_attributes *attributes, Gpr__NvtxType type, uint64_t key)
 {
     static const struct nvtx_attributes none;
@@ -77,7 +77,8 @@ static void write_begin(struct traced_thread *thread, const struct nvtx_handle *
     struct wide_text room;
     struct bytes name = message_of(attributes, &room);
     event.head.start_ns = next_time_ns(thread);
-    ring_write(&thread->writer, EVENT_NVTX_BEGIN, FIELDS_OF(event), name, handle_text(domain));
+    return ring_write(&thread->writer, EVENT_NVTX_BEGIN, FIELDS_OF(event), name,
+                      handle_text(domain));
 }
 
 static void write_end(struct traced_thread *thread, const struct nvtx_handle *domain,
@@ -88,20 +89,20 @@ static void write_end(struct traced_thread *thread, const struct nvtx_handle *do
     ring_write(&thread->writer, EVENT_NVTX_END, FIELDS_OF(event), NO_BYTES, handle_text(domain));
 }
 
-static uint32_t *depth_of(struct traced_thread *thread, const struct nvtx_handle *domain)
+static struct range_stack *stack_of(struct traced_thread *thread, const struct nvtx_handle *domain)
 {
     size_t number = domain ? domain->domain_number : 0;
-    if (number >= thread->nvtx_depth_count) {
+    if (number >= thread->stack_count) {
         int saved_errno = errno;
-        uint32_t *depths = realloc(thread->nvtx_depths, (number + 1) * sizeof *depths);
+        struct range_stack *stacks = realloc(thread->stacks, (number + 1) * sizeof *stacks);
         errno = saved_errno;
-        if (!depths)
+        if (!stacks)
             return NULL;
-        while (thread->nvtx_depth_count <= number)
-            depths[thread->nvtx_depth_count++] = 0;
-        thread->nvtx_depths = depths;
+        while (thread->stack_count <= number)
+            stacks[thread->stack_count++] = (struct range_stack){0};
+        thread->stacks = stacks;
     }
-    return &thread->nvtx_depths[number];
+    return &thread->stacks[number];
 }
 
 static void domain_mark(const struct nvtx_handle *domain, const struct nvtx_attributes *attributes)
@@ -132,23 +133,31 @@ static void domain_end(const struct nvtx_handle *domain, uint64_t id)
 static int domain_push(const struct nvtx_handle *domain, const struct nvtx_attributes *attributes)
 {
     struct traced_thread *thread = current_thread();
-    uint32_t *depth = thread ? depth_of(thread, domain) : NULL;
-    if (!depth)
+    struct range_stack *stack = thread ? stack_of(thread, domain) : NULL;
+    if (!stack)
         return NVTX_NOT_TRACKED;
-    write_begin(thread, domain, attributes, GPR__NVTX_TYPE__NVTX_PUSHED, *depth);
-    return (int)(*depth)++;
+    uint64_t bit = UINT64_C(1) << stack->depth % 64;
+    stack->dropped_pushes &= ~bit;
+    if (!write_begin(thread, domain, attributes, GPR__NVTX_TYPE__NVTX_PUSHED, stack->depth))
+        stack->dropped_pushes |= bit;
+    return (int)stack->depth++;
 }
 
 static int domain_pop(const struct nvtx_handle *domain)
 {
     struct traced_thread *thread = current_thread();
-    uint32_t *depth = thread ? depth_of(thread, domain) : NULL;
-    if (!depth)
+    struct range_stack *stack = thread ? stack_of(thread, domain) : NULL;
+    if (!stack)
         return NVTX_NOT_TRACKED;
-    if (*depth == 0)
+    if (stack->depth == 0)
         return -1;
-    write_end(thread, domain, GPR__NVTX_TYPE__NVTX_PUSHED, --*depth);
-    return (int)*depth;
+    stack->depth--;
+    /* Without its push, this pop could be taken for the end of an earlier range. */
+    if (stack->dropped_pushes >> stack->depth % 64 & 1)
+        ring_count_drop(&thread->writer);
+    else
+        write_end(thread, domain, GPR__NVTX_TYPE__NVTX_PUSHED, stack->depth);
+    return (int)stack->depth;
 }
 
 static void mark_ex(const struct nvtx_attributes *attributes)

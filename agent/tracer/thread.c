@@ -24,7 +24,7 @@ static void record_name(struct traced_thread *thread)
 static void release(struct traced_thread *thread)
 {
     if (thread)
-        free(thread->nvtx_depths);
+        free(thread->stacks);
     free(thread);
 }
 

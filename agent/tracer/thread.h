@@ -6,12 +6,18 @@
 
 #include "agent/ring/writer.h"
 
+/* The pushed NVTX ranges of one domain. */
+struct range_stack {
+    uint32_t depth;
+    uint64_t dropped_pushes; /* a bit for each depth, modulo 64 */
+};
+
 struct traced_thread {
     struct ring_writer writer;
     uint32_t tid;
     uint64_t last_nvtx_ns;
-    uint32_t *nvtx_depths; /* of pushed ranges, by domain number */
-    size_t nvtx_depth_count;
+    struct range_stack *stacks; /* by domain number */
+    size_t stack_count;
 };
 
 /* Each entry point calls this before anything else. */

@@ -31,12 +31,15 @@ def run_block(worker):
     raise RuntimeError(f"{worker.args} stopped")
 
 
-def take_turns(commands, **popen_options):
+def start_worker(name, command, gpremote):
+    with open(gpremote.directory / f"{name}.log", "w") as log:
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log,
+                                text=True, cwd=gpremote.directory, env=gpremote.environment)
+
+
+def take_turns(commands, gpremote):
     """Returns the untraced block's median in nanoseconds, and each worker's ratios to it."""
-    workers = {
-        name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                               stderr=subprocess.DEVNULL, text=True, **popen_options)
-        for name, command in commands.items()}
+    workers = {name: start_worker(name, command, gpremote) for name, command in commands.items()}
     shuffler = random.Random(1)
     try:
         rounds = [
@@ -66,7 +69,7 @@ def compare(workload, gpremote, nsys, old_cuptis):
     if nsys:
         commands["nsys"] = [nsys, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none",
                             *plain]
-    block_ns, ratios = take_turns(commands, cwd=gpremote.directory, env=gpremote.environment)
+    block_ns, ratios = take_turns(commands, gpremote)
 
     print(f"\n  {workload}: time against untraced; {ROUNDS} blocks of {block_ns / 1e6:.1f} ms")
     for name, values in ratios.items():

@@ -51,8 +51,10 @@ static struct recording_entry describe(CUpti_Activity *record, const char **text
         return (struct recording_entry){TIMES(CUpti_ActivitySynchronization)};
     case CUPTI_ACTIVITY_KIND_MEMORY:
         return (struct recording_entry){TIMES(CUpti_ActivityMemory)};
-    default:
+    case CUPTI_ACTIVITY_KIND_MEMORY2:
         return (struct recording_entry){.time_at = {offsetof(CUpti_ActivityMemory2, timestamp)}};
+    default:
+        return (struct recording_entry){0};
     }
 }
 

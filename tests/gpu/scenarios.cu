@@ -2,6 +2,7 @@
 #include <cstring>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 #include "check.cuh"
@@ -69,6 +70,23 @@ static void outlast_exit()
     spin<60000000><<<1, 1>>>();
 }
 
+// Neither uses NVTX. One is gone at once but has a stream; the other has none but stays a while.
+static void name_threads()
+{
+    queue_kernels(1);
+    std::thread([] {
+        pthread_setname_np(pthread_self(), "lasting");
+        queue_kernels(1);
+        usleep(500000);
+    }).join();
+    std::thread([] {
+        pthread_setname_np(pthread_self(), "brief");
+        cudaStream_t stream = nullptr;
+        CHECK(cudaStreamCreate(&stream));
+        spin<100><<<1, 1, 0, stream>>>();
+    }).join();
+}
+
 static void launch_many()
 {
     for (int i = 0; i < 500000; i++)
@@ -80,9 +98,13 @@ int main(int argc, char **argv)
     const struct {
         const char *name;
         void (*run)();
-    } scenarios[] = {{"copy-3d", copy_3d_without_sync}, {"fork-workers", fork_workers},
-                     {"fork-after-cuda", fork_after_cuda}, {"reset", reset_device},
-                     {"outlast-exit", outlast_exit},    {"many", launch_many}};
+    } scenarios[] = {{"copy-3d", copy_3d_without_sync},
+                     {"fork-workers", fork_workers},
+                     {"fork-after-cuda", fork_after_cuda},
+                     {"reset", reset_device},
+                     {"outlast-exit", outlast_exit},
+                     {"many", launch_many},
+                     {"threads", name_threads}};
     for (const auto &scenario : scenarios) {
         if (argc == 2 && strcmp(argv[1], scenario.name) == 0) {
             scenario.run();

@@ -65,9 +65,8 @@ def test_known_answers(remote, cupti, level):
 
 
 def test_threads_are_named_without_nvtx(remote, cupti):
-    run = remote.profile(*cupti, "--push", PROGRAMS / "known_answers",
-                         "env", "-u", "NVTX_INJECTION64_PATH", "./known_answers")
-    assert {"left", "right"} <= {thread["name"] for thread in run.report()["threads"]}
+    report = remote.profile(*cupti, PROGRAMS / "scenarios", "threads").report()
+    assert {"scenarios", "lasting", "brief"} <= {thread["name"] for thread in report["threads"]}
 
 
 def test_kernel_times_agree_with_cuda_events(remote, cupti):

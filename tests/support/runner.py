@@ -7,7 +7,7 @@ import subprocess
 
 from support.paths import BUILD
 
-TIMEOUT_S = 240
+TIMEOUT_S = 120
 
 
 class Run:
