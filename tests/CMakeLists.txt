@@ -22,7 +22,7 @@ foreach(target cuda_app test_cuda test_cupti test_cupti_per_call)
 endforeach()
 
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h
-          HINTS ${CUDA_INCLUDE_DIR} ${GPREMOTE_ROOT}/build/test-tools/cuda-12.2/include)
+          HINTS ${CUDA_INCLUDE_DIR} ${GPREMOTE_ROOT}/build/test-tools/nvtx/targets/x86_64-linux/include)
 if(NVTX_INCLUDE_DIR)
   add_executable(nvtx_app programs/nvtx_app.c)
   target_include_directories(nvtx_app SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})

@@ -42,7 +42,7 @@ def test_our_declarations_match_the_12_2_headers():
     headers = TOOLS / "cuda-12.2/targets/x86_64-linux/include"
     need(headers.exists(), "CUPTI 12.2's headers")
     subprocess.run(["gcc", "-fsyntax-only", "-Werror", "-isystem", headers, "-I", ROOT,
-                    "-isystem", TOOLS / "cuda-12.2/include",
+                    "-isystem", TOOLS / "nvtx/targets/x86_64-linux/include",
                     "-I", BUILD / "generated", ROOT / "agent/tracer/abi_check.c"], check=True)
 
 
