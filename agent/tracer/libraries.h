@@ -5,7 +5,7 @@
 #include "agent/ring/ring.h"
 #include "agent/tracer/cupti_abi.h"
 
-#define DECLARE_FUNCTION(name, parameters) unsigned(*name) parameters; // NOLINT(bugprone-macro-*)
+#define DECLARE_FUNCTION(name, parameters) unsigned(*name) parameters;
 
 struct libraries {
     DRIVER_FUNCTIONS(DECLARE_FUNCTION)

@@ -84,35 +84,35 @@ static int take_push(struct profile_options *options, const char *path)
     return 0;
 }
 
-static int take_option(struct profile_options *options, int option, char **argv)
+static int take_option(struct profile_options *options, int option, const char *value, char **argv)
 {
     switch (option) {
     case 't':
-        options->target.name = optarg;
+        options->target.name = value;
         return 0;
     case 'o':
-        options->output = optarg;
+        options->output = value;
         return 0;
     case OPTION_FORCE:
         options->may_replace = true;
         return 0;
     case OPTION_TRACE:
-        return take_level(options, optarg);
+        return take_level(options, value);
     case OPTION_PUSH:
-        return take_push(options, optarg);
+        return take_push(options, value);
     case OPTION_PULL:
-        add(&options->pulls, xstrdup(optarg));
+        add(&options->pulls, xstrdup(value));
         return 0;
     case OPTION_NO_PUSH:
         options->never_pushes_program = true;
         return 0;
     case OPTION_ENV:
-        return take_variable(options, optarg);
+        return take_variable(options, value);
     case OPTION_CWD:
-        options->directory = optarg;
+        options->directory = value;
         return 0;
     case OPTION_CUPTI:
-        options->cupti_path = optarg;
+        options->cupti_path = value;
         return 0;
     default:
         return take_target_option(&options->target, option)
@@ -143,7 +143,7 @@ int profile_options_parse(struct profile_options *options, int argc, char **argv
     while ((option = getopt_long(argc, argv, "+:ht:o:" TARGET_SHORT_OPTIONS, known, NULL)) != -1) {
         if (optarg && !optarg[0])
             return usage_error(&profile_verb, "an option was given an empty value");
-        int status = take_option(options, option, argv);
+        int status = take_option(options, option, optarg ? optarg : "", argv);
         if (status != 0 || option == 'h')
             return status;
     }

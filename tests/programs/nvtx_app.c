@@ -78,7 +78,8 @@ static void use_everything(void)
     nvtxStringHandle_t registered = nvtxDomainRegisterStringA(camera, "registered");
     require(nvtxDomainRangePushEx(camera, ATTRIBUTES(.messageType = NVTX_MESSAGE_TYPE_REGISTERED,
                                                      .message.registered = registered)) == 0);
-    require(nvtxRangePop() == 0 && nvtxRangePop() < 0);
+    require(nvtxRangePop() == 0);
+    require(nvtxRangePop() < 0);
     require(nvtxDomainRangePop(nvtxDomainCreateW(L"camera")) == 0);
     nvtxDomainMarkEx(
         camera, ATTRIBUTES(.messageType = NVTX_MESSAGE_TYPE_REGISTERED,

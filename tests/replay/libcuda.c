@@ -5,7 +5,7 @@
 #include "agent/tracer/cupti_abi.h"
 
 #pragma GCC visibility push(default)
-#define DECLARE(name, parameters) unsigned name parameters; // NOLINT(bugprone-macro-*)
+#define DECLARE(name, parameters) unsigned name parameters;
 DRIVER_FUNCTIONS(DECLARE)
 unsigned cuInit(unsigned flags);
 #pragma GCC visibility pop

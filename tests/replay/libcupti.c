@@ -17,7 +17,7 @@
 #include "tests/replay/recording.h"
 
 #pragma GCC visibility push(default)
-#define DECLARE(name, parameters) unsigned name parameters; // NOLINT(bugprone-macro-*)
+#define DECLARE(name, parameters) unsigned name parameters;
 CUPTI_FUNCTIONS(DECLARE)
 CUPTI_PER_CALL_FUNCTIONS(DECLARE)
 void replay_play(void);
