@@ -13,6 +13,8 @@ from support.board import Board
 from support.paths import BUILD, IS_SANITIZED, ROOT, TESTS, TOOLS, need, tool
 from support.runner import assert_one_error
 
+CROSS_ROOT = "/usr/aarch64-linux-gnu"
+
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="sanitized board files are not shipped")
 
 
@@ -28,39 +30,56 @@ def readelf(option, path):
 
 def old_root(architecture):
     root = TOOLS / f"glibc-2.17/{architecture}-conda-linux-gnu/sysroot"
-    need(root.exists() and platform.machine() == "x86_64", "glibc 2.17, and an x86-64 machine")
-    return root
+    return root if root.exists() else None
 
 
-def build_programs(architecture, directory):
-    """Builds the test programs as a compiler on the old system would."""
+def old_system_options(architecture):
+    """Makes the compiler build as one on the old system would, if that is here."""
     root = old_root(architecture)
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    nvtx_headers = re.search("NVTX_INCLUDE_DIR:PATH=(.*)", cache)[1]
-    for name, source, *options in (
-            ("nvtx_app", "programs/nvtx_app.c"), ("cuda_app", "replay/cuda_app.c"),
-            ("libtest_cuda.so", "replay/libcuda.c", "-shared"),
-            ("libtest_cupti.so", "replay/libcupti.c", "-shared"),
-            ("libtest_cupti_per_call.so", "replay/libcupti.c", "-shared", "-DHAS_PER_CALL_SWITCH")):
-        subprocess.run(
-            [tool(f"{architecture}-linux-gnu-gcc"), f"--sysroot={root}", f"-B{root}/usr/lib64",
-             f"-L{root}/usr/lib64", f"-L{root}/lib64", f"-Wl,-rpath-link,{root}/lib64", "-fPIC",
-             "-U_FORTIFY_SOURCE", "-D_GNU_SOURCE", "-isystem", root / "usr/include", "-idirafter",
-             f"/usr/{architecture}-linux-gnu/include", "-idirafter", "/usr/include",
-             "-idirafter", f"/usr/include/{architecture}-linux-gnu", "-I", ROOT,
-             "-I", nvtx_headers, *options, TESTS / source, "-o", directory / name, "-ldl",
-             "-lpthread"], check=True)
+    kernel_headers = [f"/usr/{architecture}-linux-gnu/include", "/usr/include",
+                      f"/usr/include/{architecture}-linux-gnu"]
+    return [] if not root else [
+        f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64", f"-L{root}/lib64",
+        f"-Wl,-rpath-link,{root}/lib64", f"-isystem{root}/usr/include",
+        *(f"-idirafter{path}" for path in kernel_headers)]
+
+
+def build(architecture, source, output, *options):
+    subprocess.run([tool(f"{architecture}-linux-gnu-gcc"), *old_system_options(architecture),
+                    "-fPIC", "-U_FORTIFY_SOURCE", "-D_GNU_SOURCE", "-I", ROOT, *options,
+                    TESTS / source, "-o", output, "-ldl", "-lpthread"], check=True)
+    return output
+
+
+def build_replay(architecture, directory):
+    build(architecture, "replay/cuda_app.c", directory / "cuda_app")
+    build(architecture, "replay/libcuda.c", directory / "libtest_cuda.so", "-shared")
+    build(architecture, "replay/libcupti.c", directory / "libtest_cupti.so", "-shared")
+    build(architecture, "replay/libcupti.c", directory / "libtest_cupti_per_call.so", "-shared",
+          "-DHAS_PER_CALL_SWITCH")
     return directory
 
 
+def build_nvtx_app(architecture, directory):
+    headers = re.search("NVTX_INCLUDE_DIR:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    need(not headers.endswith("NOTFOUND"), "NVIDIA's NVTX headers")
+    return build(architecture, "programs/nvtx_app.c", directory / "nvtx_app", "-I", headers)
+
+
 @pytest.fixture(scope="module")
-def arm_programs(tmp_path_factory):
-    return build_programs("aarch64", tmp_path_factory.mktemp("aarch64"))
+def arm_replay(tmp_path_factory):
+    return build_replay("aarch64", tmp_path_factory.mktemp("replay"))
+
+
+@pytest.fixture(scope="module")
+def arm_nvtx_app(tmp_path_factory):
+    return build_nvtx_app("aarch64", tmp_path_factory.mktemp("nvtx"))
 
 
 @pytest.fixture(scope="module", params=["sshd", "dropbear"])
 def running_arm_board(request, tmp_path_factory):
-    root = old_root("aarch64")
+    need(platform.machine() == "x86_64", "an x86-64 machine to emulate Arm on")
+    root = old_root("aarch64") or CROSS_ROOT
     with Board(tmp_path_factory.mktemp("arm"), request.param, arm_root=root) as board:
         yield board
 
@@ -97,26 +116,25 @@ def test_the_agent_is_static_and_the_tracer_needs_only_an_old_glibc(architecture
         "InitializeInjection", "InitializeInjectionNvtx2"}
 
 
-def test_an_arm_board_is_deployed_to_and_traces_nvtx(gpremote, arm_board, arm_programs):
+def test_an_arm_board_is_deployed_to_and_traces_nvtx(gpremote, arm_board, arm_nvtx_app):
     assert "(aarch64, Linux 4.9.337-tegra)" in gpremote("deploy", "board").stderr
-    check_everything(gpremote.profile(arm_programs / "nvtx_app", "everything"))
+    check_everything(gpremote.profile(arm_nvtx_app, "everything"))
 
 
 @pytest.mark.parametrize("release", replay.RELEASES)
-def test_an_arm_board_traces_cuda(gpremote, arm_board, arm_programs, release):
-    run = gpremote.profile(*replay.stage(gpremote, release, arm_programs), "./app")
+def test_an_arm_board_traces_cuda(gpremote, arm_board, arm_replay, release):
+    run = gpremote.profile(*replay.stage(gpremote, release, arm_replay), "./app")
     check_replay(run, release)
     assert run.report()["board"]["architecture"] == "aarch64"
 
 
-def test_an_arm_board_with_64_kib_pages_traces(gpremote, arm_board, arm_programs):
+def test_an_arm_board_with_64_kib_pages_traces(gpremote, arm_board, arm_nvtx_app):
     version = subprocess.check_output([tool("qemu-aarch64-static"), "--version"], text=True)
     if int(re.search(r"version (\d+)", version)[1]) >= 9:
         pytest.skip("qemu 9 and later cannot change the page size")
     # The old glibc was not built for such pages; the cross compiler's was.
-    arm_board.shell("echo 'export QEMU_PAGESIZE=65536 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu' "
-                    "> .extra_rc")
-    check_everything(gpremote.profile(arm_programs / "nvtx_app", "everything"))
+    arm_board.shell(f"echo 'export QEMU_PAGESIZE=65536 QEMU_LD_PREFIX={CROSS_ROOT}' > .extra_rc")
+    check_everything(gpremote.profile(arm_nvtx_app, "everything"))
 
 
 def test_a_program_built_for_the_host_is_not_sent_to_an_arm_board(gpremote, arm_board):
@@ -125,10 +143,11 @@ def test_a_program_built_for_the_host_is_not_sent_to_an_arm_board(gpremote, arm_
 
 
 def test_the_x86_64_tracer_loads_on_glibc_2_17(gpremote, tmp_path):
+    need(old_root("x86_64"), "glibc 2.17")
     libraries = old_root("x86_64") / "lib64"
-    programs = build_programs("x86_64", tmp_path)
+    nvtx_app = build_nvtx_app("x86_64", tmp_path)
     loader = ["--no-push", libraries / "ld-linux-x86-64.so.2", "--library-path"]
-    check_everything(gpremote.profile(*loader, libraries, programs / "nvtx_app", "everything"))
-    options = replay.stage(gpremote, "13.0", programs)
+    check_everything(gpremote.profile(*loader, libraries, nvtx_app, "everything"))
+    options = replay.stage(gpremote, "13.0", build_replay("x86_64", tmp_path))
     run = gpremote.profile(*options, "--push", "app", *loader, f"{libraries}:cuda/driver", "./app")
     check_replay(run, "13.0")
