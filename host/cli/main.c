@@ -30,8 +30,7 @@ static void fill_closed_streams(void)
 int main(int argc, char **argv)
 {
     fill_closed_streams();
-    /* Failed writes are reported where they happen. */
-    signal(SIGPIPE, SIG_IGN);
+    /* A write past the size limit is reported where it fails. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -25,6 +26,8 @@ enum {
 int shell_open(struct shell *shell, const struct target *target, struct error *error)
 {
     *shell = (struct shell){.target_name = target->name, .fd = -1, .log = -1};
+    /* From here on, a closed connection or output is an error to handle. */
+    signal(SIGPIPE, SIG_IGN);
     if (target_is_local(target)) {
         unsetenv(PASSWORD_VARIABLE); /* the app would inherit it */
         return 0;

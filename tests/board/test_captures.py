@@ -1,7 +1,9 @@
 """Reading captures, whole and damaged, and the command line around that."""
 
 import json
+import os
 import shutil
+import signal
 import struct
 import subprocess
 
@@ -155,3 +157,11 @@ def test_the_command_reference_has_every_option_in_the_help(gpremote, verb):
     reference = (ROOT / "docs/commands.md").read_text()
     assert f"## {verb}" in reference
     assert [word for word in words if word.startswith("--") and word not in reference] == []
+
+
+def test_a_reader_that_stops_early_is_no_error_to_print(gpremote):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = gpremote.start("report", BUNDLED, stdout=writing)
+    os.close(writing)
+    assert process.stderr.read() == b"" and process.wait() == -signal.SIGPIPE
