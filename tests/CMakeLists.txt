@@ -18,7 +18,7 @@ add_library(test_cupti MODULE replay/libcupti.c)
 add_library(test_cupti_per_call MODULE replay/libcupti.c)
 target_compile_definitions(test_cupti_per_call PRIVATE HAS_PER_CALL_SWITCH)
 foreach(target cuda_app test_cuda test_cupti test_cupti_per_call)
-  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 endforeach()
 
 find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h

@@ -43,6 +43,10 @@ SAME(CALLBACK_STREAM_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED);
 SAME(FLUSH_FORCED, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 SAME(THREAD_IDS_FROM_KERNEL, CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
 SAME(COPY_IS_ASYNC, CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC);
+SAME(CALL_ENTERED, CUPTI_API_ENTER);
+FIELD(callback_data, site, CUpti_CallbackData, callbackSite);
+FIELD(callback_data, result, CUpti_CallbackData, functionReturnValue);
+FIELD(callback_data, correlation, CUpti_CallbackData, correlationId);
 FIELD(resource_data, context, CUpti_ResourceData, context);
 
 #define COPY_DIRECTION(ours, theirs) \

@@ -94,7 +94,7 @@ static void write_call(const struct translation *t, const struct activity_call *
 {
     const struct call_info *info =
         call_lookup(call->kind == ACTIVITY_DRIVER_CALL ? DOMAIN_DRIVER : DOMAIN_RUNTIME, call->id);
-    /* Before 12.5 CUPTI records all calls or none, so the choosing happens here. */
+    /* Where CUPTI could not be asked for single calls, the choosing happens here. */
     bool wanted =
         info->role != GPR__CALL_ROLE__ROLE_OTHER || t->level == GPR__TRACE_LEVEL__TRACE_ALL;
     if (!wanted || call->start == 0 || call->thread == t->ignored_thread)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/tracer/activity.h"
+#include "agent/tracer/call_callbacks.h"
 #include "agent/tracer/calls.h"
 #include "agent/tracer/cupti_clock.h"
 #include "agent/tracer/flush.h"
@@ -67,7 +68,9 @@ static void on_callback(void *user_data, unsigned domain, uint32_t id, const voi
 {
     (void)user_data;
     /* Callbacks run on the app's threads: the chance to name one that will soon be gone. */
-    current_thread();
+    struct traced_thread *thread = current_thread();
+    if (thread && (domain == DOMAIN_DRIVER || domain == DOMAIN_RUNTIME))
+        on_call_callback(thread, domain, id, data);
     const struct resource_data *resource = data;
     if (domain == DOMAIN_RESOURCE && id == CALLBACK_CONTEXT_CREATED)
         flush_add_context(resource->context);
@@ -96,21 +99,26 @@ static bool check(unsigned result, const char *purpose)
     return false;
 }
 
-static void enable_calls(void)
+static unsigned enable_call(CUpti_SubscriberHandle subscriber, unsigned domain, uint32_t id)
+{
+    if (!nvidia.cuptiActivityEnableRuntimeApi || !nvidia.cuptiActivityEnableDriverApi)
+        return nvidia.cuptiEnableCallback(true, subscriber, domain, id);
+    return domain == DOMAIN_RUNTIME ? nvidia.cuptiActivityEnableRuntimeApi(id, true)
+                                    : nvidia.cuptiActivityEnableDriverApi(id, true);
+}
+
+static void enable_calls(CUpti_SubscriberHandle subscriber)
 {
     calls_load();
-    if (level == GPR__TRACE_LEVEL__TRACE_ALL || !nvidia.cuptiActivityEnableRuntimeApi ||
-        !nvidia.cuptiActivityEnableDriverApi) {
+    if (level == GPR__TRACE_LEVEL__TRACE_ALL || !call_callbacks_are_safe(&status->cuda)) {
         check(nvidia.cuptiActivityEnable(ACTIVITY_RUNTIME_CALL), "trace runtime calls");
         check(nvidia.cuptiActivityEnable(ACTIVITY_DRIVER_CALL), "trace driver calls");
         return;
     }
-    for (uint32_t id = 1; id < CALL_ID_LIMIT; id++) {
-        if (call_lookup(DOMAIN_RUNTIME, id)->role != GPR__CALL_ROLE__ROLE_OTHER)
-            check(nvidia.cuptiActivityEnableRuntimeApi(id, true), "trace a runtime call");
-        if (call_lookup(DOMAIN_DRIVER, id)->role != GPR__CALL_ROLE__ROLE_OTHER)
-            check(nvidia.cuptiActivityEnableDriverApi(id, true), "trace a driver call");
-    }
+    for (unsigned domain = DOMAIN_DRIVER; domain <= DOMAIN_RUNTIME; domain++)
+        for (uint32_t id = 1; id < CALL_ID_LIMIT; id++)
+            if (call_lookup(domain, id)->role != GPR__CALL_ROLE__ROLE_OTHER)
+                check(enable_call(subscriber, domain, id), "trace a call");
 }
 
 /* Kernels are traced by now. What fails here is reported, and the rest goes on. */
@@ -127,7 +135,7 @@ static void enable_details(CUpti_SubscriberHandle subscriber)
     if (level == GPR__TRACE_LEVEL__TRACE_GPU)
         return;
 
-    enable_calls();
+    enable_calls(subscriber);
     check(nvidia.cuptiEnableCallback(true, subscriber, DOMAIN_RESOURCE, CALLBACK_STREAM_CREATED),
           "report new streams");
     if (nvidia.cuptiActivityEnable(ACTIVITY_MEMORY_OPERATION) != 0)

@@ -32,6 +32,7 @@ enum {
     RESULT_NO_MORE = 12, /* also 10.2's answer to a second subscriber */
     RESULT_NO_PRIVILEGE = 35,
     RESULT_ALREADY_SUBSCRIBED = 39,
+    CALL_ENTERED = 0,
     CALLBACK_CONTEXT_CREATED = 1,
     CALLBACK_CONTEXT_ENDING = 2,
     CALLBACK_STREAM_CREATED = 3,
@@ -159,6 +160,14 @@ union activity {
     struct activity_memory_lifetime lifetime;
     struct activity_memory_operation operation;
     struct activity_device device;
+};
+
+struct callback_data {
+    uint32_t site;
+    const void *unused_1[2];
+    const uint32_t *result;
+    const void *unused_2[4];
+    uint32_t correlation;
 };
 
 struct resource_data {

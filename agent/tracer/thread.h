@@ -15,6 +15,8 @@ struct range_stack {
 struct traced_thread {
     struct ring_writer writer;
     uint32_t tid;
+    uint32_t call_depth; /* of CUDA calls seen through callbacks */
+    uint64_t call_start_ns;
     uint64_t last_nvtx_ns;
     struct range_stack *stacks; /* by domain number */
     size_t stack_count;

@@ -34,7 +34,17 @@ def test_each_release_gives_the_known_answers(gpremote, release, level):
 def test_the_default_level_asks_a_new_cupti_for_the_work_calls_only(gpremote, any_board):
     run = gpremote.profile(*replay.stage(gpremote, "13.0"), "./app")
     check_replay(run, "13.0")
-    assert f"was asked for {sum(known_answers.WORK_CALLS.values())} calls" in run.stderr
+    assert f"records of {sum(known_answers.WORK_CALLS.values())} calls" in run.stderr
+
+
+@pytest.mark.parametrize("driver, uses_callbacks", [(11040, True), (13000, False)])
+def test_an_old_cupti_uses_callbacks_unless_the_driver_would_crash_it(gpremote, driver,
+                                                                      uses_callbacks):
+    options = replay.stage(gpremote, "11.8")
+    run = gpremote.profile(*options, "--env", f"REPLAY_DRIVER_VERSION={driver}", "--cupti",
+                           "cuda/targets/aarch64-linux/lib/libcupti.so.11.8", "./app")
+    check_replay(run, "11.8")
+    assert ("records of 0 calls" in run.stderr) == uses_callbacks
 
 
 def test_the_summary_shows_each_table(gpremote):

@@ -12,19 +12,20 @@ import pytest
 from bench import overhead
 from support import known_answers, perfetto
 from support.board import Board
-from support.paths import BUILD, TESTS, need
+from support.paths import BUILD, TESTS, TOOLS, need
 
 PROGRAMS = BUILD / "tests"
 NSIGHT_TARGET = "/opt/nvidia/nsight-compute/*/host/target-linux-x64"
 
 
 def find_cuptis():
-    """The board's own choice, and the older builds that Nsight Compute carries."""
+    """The board's own choice, the older builds in Nsight Compute, and JetPack 6.0's release."""
     named = os.environ.get("GPREMOTE_TEST_CUPTIS")
     if named is not None:
         return [None] + [path for path in named.split(":") if path]
     patterns = ["libcupti.so.11.8", "libcupti.so.12.*"]
-    return [None] + [path for name in patterns for path in glob.glob(f"{NSIGHT_TARGET}/{name}")]
+    found = [path for name in patterns for path in glob.glob(f"{NSIGHT_TARGET}/{name}")]
+    return [None, *found, *glob.glob(f"{TOOLS}/cuda-12.2/lib/libcupti.so.12")]
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +45,8 @@ def remote(gpremote, gpu_board):
 
 
 @pytest.fixture(params=find_cuptis(), ids=lambda path: Path(path).name if path else "default")
-def cupti(request):
-    return ["--cupti", request.param] if request.param else []
+def cupti(request, gpu_board):
+    return ["--cupti", gpu_board.share(request.param)] if request.param else []
 
 
 @pytest.mark.parametrize("level", ["work", "all", "gpu"])
@@ -126,12 +127,12 @@ def test_resnet_has_the_kernels_that_torch_profiler_counts(remote, cupti, torch_
 
 
 @pytest.mark.parametrize("workload", overhead.WORKLOADS)
-def test_overhead_is_measured_with_nothing_lost(remote, workload):
+def test_overhead_is_measured_with_nothing_lost(remote, gpu_board, workload):
     """Prints the figures. Only the losses are asserted: speed is for a person to judge."""
     if workload == "resnet":
         pytest.importorskip("torchvision")
     nsys = shutil.which("nsys") or next(iter(glob.glob(f"{NSIGHT_TARGET}/nsys")), None)
-    captures = overhead.compare(workload, remote, nsys, find_cuptis()[1:2])
+    captures = overhead.compare(workload, remote, nsys, map(gpu_board.share, find_cuptis()[1:]))
     for capture in captures:
         report = remote.report(capture)
         assert report["loss"]["events"] == 0

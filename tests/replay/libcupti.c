@@ -6,6 +6,7 @@
  * $REPLAY_FAULT: "subscribed", "privilege", "copies", "no-kernels", "hang", "dropped", "uncounted".
  */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ void replay_finish_gpu_work(void);
 enum {
     MAX_KINDS = 64,
     MAX_CALL_IDS = 2048,
+    DRIVER_LAUNCH_ID = 307,
 };
 
 static _Alignas(8) uint8_t file[1 << 20];
@@ -35,6 +37,7 @@ static size_t record_bytes[MAX_KINDS];
 static const char *call_names[2][MAX_CALL_IDS];
 static bool is_kind_enabled[MAX_KINDS];
 static bool is_call_enabled[2][MAX_CALL_IDS];
+static bool is_callback_enabled[2][MAX_CALL_IDS];
 static uint64_t first_ns = UINT64_MAX;
 static uint64_t last_ns;
 static uint64_t shift_ns;
@@ -105,12 +108,44 @@ __attribute__((constructor)) static void load(void)
         index_entry(entry);
 }
 
+static void call_back(unsigned domain, uint32_t id, const struct activity_call *call, uint32_t site)
+{
+    struct callback_data data = {
+        .site = site, .result = &call->result, .correlation = call->correlation};
+    if (is_callback_enabled[domain - DOMAIN_DRIVER][id])
+        callback(NULL, domain, id, &data);
+}
+
+/* As on a real GPU, a runtime call has a driver call inside it. */
+static void *play_callbacks(void *is_main_thread)
+{
+    FOR_EACH_ENTRY (entry) {
+        const struct activity_call *call = record_of(entry);
+        if (!is_call(call->kind) ||
+            (call->thread == HEADER->main_thread) != *(bool *)is_main_thread)
+            continue;
+        unsigned domain = call->kind == ACTIVITY_DRIVER_CALL ? DOMAIN_DRIVER : DOMAIN_RUNTIME;
+        call_back(domain, call->id, call, CALL_ENTERED);
+        if (domain == DOMAIN_RUNTIME && is_callback_enabled[1][call->id]) {
+            call_back(DOMAIN_DRIVER, DRIVER_LAUNCH_ID, call, CALL_ENTERED);
+            call_back(DOMAIN_DRIVER, DRIVER_LAUNCH_ID, call, !CALL_ENTERED);
+        }
+        call_back(domain, call->id, call, !CALL_ENTERED);
+    }
+    return NULL;
+}
+
 void replay_play(void)
 {
     if (!callback || !lend)
         return;
     struct resource_data context = {&context};
     callback(NULL, DOMAIN_RESOURCE, CALLBACK_CONTEXT_CREATED, &context);
+    play_callbacks(&(bool){true});
+    pthread_t other;
+    bool is_main_thread = false;
+    if (pthread_create(&other, NULL, play_callbacks, &is_main_thread) == 0)
+        pthread_join(other, NULL);
     shift_ns = clock_ns(CLOCK_REALTIME) + NS_PER_MS - first_ns;
     usleep((useconds_t)((last_ns - first_ns + 2 * NS_PER_MS) / 1000));
 }
@@ -166,7 +201,7 @@ unsigned cuptiActivityFlushAll(uint32_t flags)
         calls += is_call(record_of(entry)->kind);
     }
     receive(NULL, 0, buffer, size, used);
-    fprintf(stderr, "replay: CUPTI was asked for %zu calls\n", calls);
+    fprintf(stderr, "replay: CUPTI was asked for records of %zu calls\n", calls);
     return 0;
 }
 
@@ -267,6 +302,8 @@ unsigned cuptiActivitySetAttribute(unsigned attribute, size_t *size, void *value
 unsigned cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber, unsigned domain,
                              uint32_t id)
 {
-    (void)enable, (void)subscriber, (void)id;
-    return domain != DOMAIN_RESOURCE;
+    (void)subscriber;
+    if (domain == DOMAIN_DRIVER || domain == DOMAIN_RUNTIME)
+        is_callback_enabled[domain - DOMAIN_DRIVER][id] = enable;
+    return domain > DOMAIN_RESOURCE;
 }

@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import shutil
 import socket
 import subprocess
 import time
@@ -25,6 +26,14 @@ def wait_until(condition, timeout_s=START_TIMEOUT_S):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
+
+
+def is_running(pid):
+    """An orphan may stay a zombie, where nothing reaps it."""
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 def make_key(path, *options, passphrase=""):
@@ -149,6 +158,13 @@ class Board:
             ["nsenter", "-t", str(self.process.pid), "--mount", *user_namespace, "-S", "1000",
              "-G", "1000", "sh", "-c", f"cd {HOME} && {script}"],
             check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def share(self, path):
+        """Copies a file to where the board's user can read it, and returns its path there."""
+        copy = self.directory / "shared" / Path(path).name
+        if not copy.exists():
+            shutil.copy(path, copy)
+        return f"/run/board/shared/{copy.name}"
 
     def reset(self):
         self.shell("rm -rf ./* .cache .local .extra_rc; cp ../authorized_keys .ssh/")
