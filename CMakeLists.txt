@@ -22,7 +22,7 @@ file(GLOB host_sources CONFIGURE_DEPENDS host/*/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/main\\.c$|_check\\.c$")
 generate_protobuf(perfetto_sources host/export/perfetto.proto)
 add_library(host STATIC ${host_sources} ${perfetto_sources} host/link/board_files.S)
-target_link_libraries(host PUBLIC shared Threads::Threads stdc++)
+target_link_libraries(host PUBLIC shared Threads::Threads resolv stdc++)
 # Leaves out libssh's names from before 0.5, one of which is buffer_free.
 target_compile_definitions(host PUBLIC LIBSSH_LEGACY_0_4)
 embed_board_files(host host/link/board_files.S)

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "host/console/console.h"
 #include "host/console/prompt.h"
+#include "host/link/ssh_agent.h"
 #include "host/link/subprocess.h"
 
 enum {
@@ -55,26 +56,6 @@ static char *ask_secret(const char *question)
 static bool server_allows(const struct login *login, int method)
 {
     return ssh_is_connected(login->session) && (ssh_userauth_list(login->session, NULL) & method);
-}
-
-static bool try_agent(const struct login *login)
-{
-    const char *chosen = login->settings->identity_agent;
-    if (!server_allows(login, SSH_AUTH_METHOD_PUBLICKEY) || (chosen && strcmp(chosen, "none") == 0))
-        return false;
-    /* libssh before 0.10 knows of no other way to name the agent. */
-    const char *usual = getenv("SSH_AUTH_SOCK");
-    char *saved = usual ? xstrdup(usual) : NULL;
-    const char *socket = chosen && chosen[0] == '$' ? getenv(chosen + 1) : chosen;
-    if (socket && strcmp(socket, "SSH_AUTH_SOCK") != 0)
-        setenv("SSH_AUTH_SOCK", socket, true);
-    int result = ssh_userauth_agent(login->session, NULL);
-    if (saved)
-        setenv("SSH_AUTH_SOCK", saved, true);
-    else
-        unsetenv("SSH_AUTH_SOCK");
-    free(saved);
-    return result == SSH_AUTH_SUCCESS;
 }
 
 /* Without a callback OpenSSL would ask for the passphrase of a PEM key by itself. */
@@ -166,6 +147,14 @@ static bool try_key_files(struct login *login, bool locked_ones)
     return false;
 }
 
+static bool try_keys(struct login *login)
+{
+    /* A server allows few attempts, and an agent may hold many keys. */
+    return server_allows(login, SSH_AUTH_METHOD_PUBLICKEY) &&
+           (try_key_files(login, false) || ssh_agent_login(login->session, login->settings) ||
+            try_key_files(login, true));
+}
+
 static char *get_password(struct login *login, const char *question)
 {
     char *password = login->password ? xstrdup(login->password) : ask_secret(question);
@@ -224,6 +213,9 @@ static int explain_refusal(const struct login *login, struct error *error)
     const char *user = login->settings->user;
     const char *host = login->settings->alias;
     error_set_cause(error, "%s refused the login of user %s", host, user);
+    if (!login->tried_password && !ssh_is_connected(login->session))
+        return suggest(error, "It hung up, as servers do after too many wrong keys. In your SSH "
+                              "config, set IdentitiesOnly yes for this host.");
     if (login->tried_password)
         return suggest(error, "Check the user name and the password.");
     if (login->locked_key)
@@ -244,11 +236,7 @@ int ssh_login(ssh_session session, const struct ssh_settings *settings, const ch
               struct error *error)
 {
     struct login login = {.session = session, .settings = settings, .password = password};
-    /* A server allows few attempts, and an agent may hold many keys. */
-    bool files_first = settings->prefers_identity_files;
     bool logged_in = ssh_userauth_none(session, NULL) == SSH_AUTH_SUCCESS ||
-                     (files_first && try_key_files(&login, false)) || try_agent(&login) ||
-                     (!files_first && try_key_files(&login, false)) ||
-                     try_key_files(&login, true) || try_password(&login);
+                     (!settings->forbids_keys && try_keys(&login)) || try_password(&login);
     return logged_in ? 0 : explain_refusal(&login, error);
 }

@@ -69,7 +69,11 @@ static void apply(struct ssh_settings *settings, const char *key, char *value)
         settings->refuses_new_host_key = is_yes(value);
         settings->accepts_new_host_key = !is_yes(value) && strcmp(value, "ask") != 0;
     } else if (strcmp(key, "identitiesonly") == 0) {
-        settings->prefers_identity_files = is_yes(value);
+        settings->uses_only_identity_files = is_yes(value);
+    } else if (strcmp(key, "pubkeyauthentication") == 0) {
+        settings->forbids_keys |= strcmp(value, "no") == 0 || strcmp(value, "false") == 0;
+    } else if (strcmp(key, "preferredauthentications") == 0) {
+        settings->forbids_keys |= !strstr(value, "publickey");
     } else if (strcmp(key, "batchmode") == 0) {
         settings->forbids_prompts = is_yes(value);
     }

@@ -32,7 +32,8 @@ struct ssh_settings {
     long connect_timeout_s;
     bool accepts_new_host_key;
     bool refuses_new_host_key;
-    bool prefers_identity_files;
+    bool uses_only_identity_files;
+    bool forbids_keys;
     bool forbids_prompts;
 };
 

@@ -231,16 +231,40 @@ def test_a_certificate_beside_the_key_is_offered(gpremote, board, configure, tmp
     gpremote("deploy", "board")
 
 
-def test_ssh_agent_logs_in(gpremote, any_board, keyless, configure, tmp_path):
+@pytest.fixture
+def add_to_agent(gpremote, tmp_path):
     address = tmp_path / "agent"
+    gpremote.environment["SSH_AUTH_SOCK"] = str(address)
     with subprocess.Popen([tool("ssh-agent"), "-D", "-a", address],
                           stdout=subprocess.DEVNULL) as agent:
-        try:
-            wait_until(address.exists)
-            subprocess.run([tool("ssh-add"), "-q", any_board.client_key], check=True,
-                           env={"SSH_AUTH_SOCK": str(address)})
-            gpremote("deploy", "board", env={"SSH_AUTH_SOCK": str(address)})
-            configure(any_board.client_settings(IdentityFile="/nonexistent", IdentityAgent=address))
-            gpremote("deploy", "board")
-        finally:
-            agent.kill()
+        wait_until(address.exists)
+        yield lambda key: subprocess.run([tool("ssh-add"), "-q", key], check=True,
+                                         env=gpremote.environment)
+        agent.kill()
+
+
+def test_ssh_agent_logs_in(gpremote, any_board, keyless, configure, add_to_agent):
+    add_to_agent(any_board.client_key)
+    gpremote("deploy", "board")
+    address = gpremote.environment.pop("SSH_AUTH_SOCK")
+    configure(any_board.client_settings(IdentityFile="/nonexistent", IdentityAgent=address))
+    gpremote("deploy", "board")
+
+
+def test_an_agent_with_more_keys_than_the_server_will_try(gpremote, board, configure, add_to_agent,
+                                                          tmp_path):
+    for number in range(8):
+        make_key(tmp_path / f"key{number}")
+        add_to_agent(tmp_path / f"key{number}")
+    add_to_agent(board.client_key)
+    configure(board.client_settings(IdentityFile=f"{board.client_key}.pub"))
+    gpremote("deploy", "board")
+
+    password = {"GPREMOTE_SSH_PASSWORD": PASSWORD}
+    configure(board.client_settings(IdentityFile="/nonexistent"))
+    assert_one_error(gpremote("deploy", "board", status=1, env=password), "refused the login",
+                     "IdentitiesOnly")
+    for setting in ({"IdentitiesOnly": "yes"}, {"PubkeyAuthentication": "no"},
+                    {"PreferredAuthentications": "password"}):
+        configure(board.client_settings(IdentityFile="/nonexistent", **setting))
+        gpremote("deploy", "board", env=password)
