@@ -10,6 +10,7 @@
 #include "agent/install/install.h"
 #include "agent/run/run.h"
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "proto/transfer.h"
 
@@ -43,14 +44,14 @@ static void receive_push(struct wire *wire, const Gpr__Push *push)
         cache_prune(programs, KEPT_PROGRAMS);
         free(programs);
     }
-    transfer_receive(wire, path, &(struct transfer_totals){0}, &(struct error){0});
+    transfer_receive(wire, path, &(struct transfer){0}, &(struct error){0});
     free(path);
 }
 
-static void send_pull(struct wire *wire, const Gpr__Pull *pull)
+static void send_pull(struct wire *wire, const Gpr__Pull *pull, uint64_t run_start_ns)
 {
     char *path = xstrdup(pull->path);
-    transfer_send(wire, path, &(struct transfer_totals){0}, &(struct error){0});
+    transfer_send(wire, path, &(struct transfer){.run_start_ns = run_start_ns}, &(struct error){0});
     free(path);
 }
 
@@ -61,6 +62,7 @@ static void serve(char *install_directory)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     cache_hold(install_directory);
+    uint64_t start_ns = clock_ns(CLOCK_REALTIME_COARSE);
     struct wire wire;
     wire_init(&wire, STDIN_FILENO, STDOUT_FILENO);
     say_hello(&wire, install_directory);
@@ -72,7 +74,7 @@ static void serve(char *install_directory)
         if (request->body_case == GPR__CONTROL__BODY_PUSH)
             receive_push(&wire, request->push);
         else if (request->body_case == GPR__CONTROL__BODY_PULL)
-            send_pull(&wire, request->pull);
+            send_pull(&wire, request->pull, start_ns);
         else if (request->body_case == GPR__CONTROL__BODY_START)
             run_app(&wire, request->start, install_directory);
     }

@@ -67,6 +67,7 @@ static void write_sink(struct streams *streams, uint32_t number)
         if (should_retry(count))
             break;
         if (count <= 0) {
+            sink->write_errno = errno == EPIPE ? 0 : errno;
             close_and_tell(streams, number);
             return;
         }
@@ -149,6 +150,13 @@ bool streams_await_data(const struct streams *streams)
         has_open_source = true;
     }
     return has_open_source;
+}
+
+void streams_drop_waiting(struct streams *streams)
+{
+    for (uint32_t i = 0; i < STREAM_COUNT; i++)
+        if (streams->stream[i].pending.size > 0)
+            close_and_tell(streams, i);
 }
 
 void streams_close(struct streams *streams)

@@ -21,6 +21,7 @@ struct stream {
     size_t uncredited_bytes; /* of a source */
     struct buffer pending;   /* of a sink */
     bool has_ended;          /* of a sink: close it once it is empty */
+    int write_errno;         /* of a sink that failed other than by losing its reader */
     bool is_mid_line;        /* of a sink: the last byte written was not a newline */
 };
 
@@ -37,6 +38,8 @@ void streams_move(struct streams *streams, const struct pollfd polled[STREAM_COU
 bool streams_handle(struct streams *streams, const Gpr__Control *message);
 /* True if a source is open and none has anything left to read just now. */
 bool streams_await_data(const struct streams *streams);
+/* Gives up on each sink that has data waiting, as if its reader had gone. */
+void streams_drop_waiting(struct streams *streams);
 void streams_close(struct streams *streams);
 
 #endif

@@ -8,18 +8,26 @@
 
 #include "proto/wire.h"
 
-struct transfer_totals {
+struct transfer {
+    /*
+     * When the run began, by this side's CLOCK_REALTIME_COARSE, which is what stamps files; or 0.
+     * A sender says which files are older, and a receiver keeps those of its own that are newer.
+     */
+    uint64_t run_start_ns;
+
     uint64_t files;
     uint64_t copied_files;
     uint64_t copied_bytes;
+    uint64_t stale_files; /* copied, though older than the run; the receiver counts these two */
+    uint64_t kept_files;
 };
 
 /* Follows symbolic links. Sockets, devices and dangling links inside a tree are left out. */
-int transfer_send(struct wire *wire, const char *path, struct transfer_totals *totals,
+int transfer_send(struct wire *wire, const char *path, struct transfer *transfer,
                   struct error *error);
 
 /* Writes nowhere but at `path` and below it, whatever the sender says. */
-int transfer_receive(struct wire *wire, const char *path, struct transfer_totals *totals,
+int transfer_receive(struct wire *wire, const char *path, struct transfer *transfer,
                      struct error *error);
 
 #endif

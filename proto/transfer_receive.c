@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/new_file.h"
@@ -22,7 +23,7 @@ struct wanted_file {
 struct receiver {
     struct wire *wire;
     const char *root;
-    struct transfer_totals totals;
+    struct transfer *transfer;
     bool has_problem;
     struct error problem;
 };
@@ -47,35 +48,45 @@ static char *destination_of(const char *root, const char *offered, struct error 
 {
     if (!offered[0])
         return xstrdup(root);
-    if (!path_stays_inside(offered)) {
-        error_set_cause(error, "refused the file name %s, which leads outside %s", offered, root);
-        return NULL;
-    }
-    char *path = path_join(root, offered);
-    if (check_parents(root, path, error) == 0)
-        return path;
-    free(path);
+    if (path_stays_inside(offered))
+        return path_join(root, offered);
+    error_set_cause(error, "refused the file name %s, which leads outside %s", offered, root);
     return NULL;
 }
 
-/* Returns 1 if the file's bytes are needed, and 0 if all is as offered. */
-static int prepare(const char *path, const Gpr__FileInfo *file, struct error *error)
+static bool is_as_offered(const char *path, const struct stat *status, const Gpr__FileInfo *file)
 {
-    if ((file->is_directory ? make_directories(path) : make_parent_directories(path)) < 0)
-        return fail_errno(error, "cannot create %s", path);
+    uint64_t hash = 0;
+    return file->is_directory || ((uint64_t)status->st_size == file->size &&
+                                  !((status->st_mode ^ file->mode) & S_IXUSR) &&
+                                  hash_file(path, 0, &hash) == 0 && hash == file->hash);
+}
+
+/* Returns 1 if the file's bytes are needed, and 0 if they are not. */
+static int prepare(struct receiver *receiver, char *path, const Gpr__FileInfo *file)
+{
+    struct transfer *transfer = receiver->transfer;
+    struct error *error = &receiver->problem;
     struct stat status;
-    if (stat(path, &status) < 0)
-        return file->is_directory ? fail_errno(error, "cannot create %s", path) : 1;
-    if (file->is_directory ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode)) {
+    bool exists = stat(path, &status) == 0;
+    if (exists && (file->is_directory ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))) {
         error_set_cause(error, "%s exists and is not a %s", path,
                         file->is_directory ? "directory" : "file");
         return suggest(error, "Move it out of the way.");
     }
-    if (file->is_directory)
+    if (exists && is_as_offered(path, &status, file))
         return 0;
-    uint64_t hash = 0;
-    return (uint64_t)status.st_size != file->size || ((status.st_mode ^ file->mode) & S_IXUSR) ||
-           hash_file(path, 0, &hash) < 0 || hash != file->hash;
+    if (exists && transfer->run_start_ns && timespec_ns(status.st_ctim) > transfer->run_start_ns) {
+        transfer->kept_files++;
+        return 0;
+    }
+
+    if (file->path[0] && check_parents(receiver->root, path, error) < 0)
+        return -1;
+    if ((file->is_directory ? make_directories(path) : make_parent_directories(path)) < 0)
+        return fail_errno(error, "cannot create %s", path);
+    transfer->stale_files += file->predates_run != 0;
+    return !file->is_directory;
 }
 
 static int verify_and_publish(struct new_file *output, uint64_t expected, struct error *error)
@@ -112,8 +123,8 @@ static int receive_file(struct receiver *receiver, const struct wanted_file *fil
     }
     if (result == 0)
         receiver->has_problem = !writing || verify_and_publish(&output, file->hash, problem) < 0;
-    receiver->totals.copied_files++;
-    receiver->totals.copied_bytes += file->size;
+    receiver->transfer->copied_files++;
+    receiver->transfer->copied_bytes += file->size;
     new_file_close(&output);
     return result;
 }
@@ -134,8 +145,8 @@ static int answer_offer(struct receiver *receiver, const Gpr__Offer *offer, stru
     for (uint32_t i = 0; result == 0 && i < offer->n_files; i++) {
         const Gpr__FileInfo *file = offer->files[i];
         char *path = destination_of(receiver->root, file->path, &receiver->problem);
-        int needed = path ? prepare(path, file, &receiver->problem) : -1;
-        receiver->totals.files += !file->is_directory;
+        int needed = path ? prepare(receiver, path, file) : -1;
+        receiver->transfer->files += !file->is_directory;
         if (needed > 0) {
             files[wanted.n_positions] =
                 (struct wanted_file){path, file->mode & 0777, file->size, file->hash};
@@ -159,10 +170,10 @@ static int answer_offer(struct receiver *receiver, const Gpr__Offer *offer, stru
     return result;
 }
 
-int transfer_receive(struct wire *wire, const char *path, struct transfer_totals *totals,
+int transfer_receive(struct wire *wire, const char *path, struct transfer *transfer,
                      struct error *error)
 {
-    struct receiver receiver = {.wire = wire, .root = path};
+    struct receiver receiver = {.wire = wire, .root = path, .transfer = transfer};
     for (;;) {
         const Gpr__Control *message = wire_expect(wire, GPR__CONTROL__BODY_OFFER, error);
         if (!message)
@@ -175,11 +186,10 @@ int transfer_receive(struct wire *wire, const char *path, struct transfer_totals
             return -1;
     }
 
-    *totals = receiver.totals;
     Gpr__Transferred transferred = GPR__TRANSFERRED__INIT;
-    transferred.files = totals->files;
-    transferred.copied_files = totals->copied_files;
-    transferred.copied_bytes = totals->copied_bytes;
+    transferred.files = transfer->files;
+    transferred.copied_files = transfer->copied_files;
+    transferred.copied_bytes = transfer->copied_bytes;
     wire_queue(wire, CONTROL(TRANSFERRED, transferred, &transferred));
     return wire_flush(wire, error);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "proto/message.h"
@@ -20,6 +21,7 @@ enum {
 struct sender {
     struct wire *wire;
     const char *root;
+    uint64_t run_start_ns;
     bool receiver_failed;
     Gpr__FileInfo files[OFFER_MAX_FILES];
     size_t file_count;
@@ -115,6 +117,7 @@ static int list_entry(struct sender *sender, const FTSENT *entry, struct error *
     file.is_directory = type == FTS_D;
     file.mode = entry->fts_statp->st_mode & 0777;
     if (type == FTS_F) {
+        file.predates_run = timespec_ns(entry->fts_statp->st_ctim) < sender->run_start_ns;
         file.size = (uint64_t)entry->fts_statp->st_size;
         if (hash_file(entry->fts_path, 0, &file.hash) < 0)
             return fail_errno(error, "cannot read %s", entry->fts_path);
@@ -138,10 +141,10 @@ static int send_tree(struct sender *sender, struct error *error)
     return result == 0 ? send_listed_files(sender, error) : -1;
 }
 
-int transfer_send(struct wire *wire, const char *path, struct transfer_totals *totals,
+int transfer_send(struct wire *wire, const char *path, struct transfer *transfer,
                   struct error *error)
 {
-    struct sender sender = {.wire = wire, .root = path};
+    struct sender sender = {.wire = wire, .root = path, .run_start_ns = transfer->run_start_ns};
     if (send_tree(&sender, error) < 0) {
         forget_files(&sender);
         if (!sender.receiver_failed)
@@ -153,7 +156,8 @@ int transfer_send(struct wire *wire, const char *path, struct transfer_totals *t
     const Gpr__Control *reply = expect(&sender, GPR__CONTROL__BODY_TRANSFERRED, error);
     if (!reply)
         return -1;
-    *totals = (struct transfer_totals){reply->transferred->files, reply->transferred->copied_files,
-                                       reply->transferred->copied_bytes};
+    transfer->files = reply->transferred->files;
+    transfer->copied_files = reply->transferred->copied_files;
+    transfer->copied_bytes = reply->transferred->copied_bytes;
     return 0;
 }

@@ -1,7 +1,9 @@
 #include "agent/run/collector.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 
@@ -88,9 +90,22 @@ void collector_review(struct collector *collector)
     }
 }
 
-void collector_finish(struct collector *collector)
+void collector_signal_others(const struct collector *collector, pid_t group, int number)
 {
-    collector_accept(collector);
+    for (size_t i = 0; i < collector->process_count; i++) {
+        pid_t pid = collector->processes[i].pid;
+        /* The pid is 0 for a process in a namespace that we cannot see. */
+        if (pid > 0 && getpgid(pid) != group)
+            kill(pid, number);
+    }
+}
+
+void collector_finish(struct collector *collector, bool were_killed)
+{
+    collector_review(collector);
+    if (collector->process_count > 0 && !were_killed)
+        evidence_add_survivor(&collector->evidence, collector->processes->name,
+                              collector->processes->pid);
     while (collector->process_count > 0)
         remove_process(collector, collector->processes);
     free(collector->processes);

@@ -20,7 +20,9 @@ void collector_accept(struct collector *collector);
 size_t collector_drain(struct collector *collector);
 /* Lets go of the processes that have ended, and brings the evidence up to date. */
 void collector_review(struct collector *collector);
-/* Lets go of all of them. */
-void collector_finish(struct collector *collector);
+/* Signals the traced processes that have left the app's process group. */
+void collector_signal_others(const struct collector *collector, pid_t group, int number);
+/* Lets go of all of them. Unless they have just been killed, one that lives on is noted as such. */
+void collector_finish(struct collector *collector, bool were_killed);
 
 #endif

@@ -40,6 +40,7 @@ struct run {
     struct streams streams;
     int signal_fd;
     bool app_has_exited;
+    bool has_killed;
     Gpr__Exit exit;
     bool stop_waiting;   /* for the processes that outlive the app */
     uint64_t kill_at_ns; /* set once the host is gone */
@@ -73,7 +74,11 @@ static void signal_app(struct run *run, int number)
         return;
     }
     kill(-run->app.pid, number);
-    if (number == SIGKILL || (run->app_has_exited && number != SIGWINCH))
+    run->has_killed |= number == SIGKILL;
+    if (number == SIGKILL || run->kill_at_ns)
+        collector_signal_others(&run->collector, run->app.pid, number);
+    /* After a hangup there is still the SIGKILL to come. */
+    if (number == SIGKILL || (run->app_has_exited && number != SIGWINCH && !run->kill_at_ns))
         run->stop_waiting = true;
 }
 
@@ -167,6 +172,7 @@ static void report_progress(struct run *run)
     for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
         progress.events += evidence->events[kind];
     progress.lost_events = evidence->dropped_ring_full + evidence->dropped_by_cupti;
+    progress.app_has_exited = run->app_has_exited;
     progress.waits_for_children = run->app_has_exited && (run->collector.process_count > 0 ||
                                                           streams_await_data(&run->streams));
     wire_queue(run->wire, CONTROL(PROGRESS, progress, &progress));
@@ -224,11 +230,14 @@ static void announce(struct run *run, const Gpr__Start *start, uint64_t start_ns
 
 static void conclude(struct run *run)
 {
-    collector_finish(&run->collector);
+    collector_finish(&run->collector, run->has_killed);
     sources_record(&run->collector.evidence, true, run->collector.recorder);
     recorder_finish(run->collector.recorder);
     recorder_free(run->collector.recorder);
-    wire_queue(run->wire, CONTROL(FINISHED, finished, &run->exit));
+    Gpr__Finished finished = GPR__FINISHED__INIT;
+    finished.exit = &run->exit;
+    finished.left_processes = kill(-run->app.pid, 0) == 0;
+    wire_queue(run->wire, CONTROL(FINISHED, finished, &finished));
 }
 
 void run_app(struct wire *wire, const Gpr__Start *start, const char *install_directory)

@@ -47,6 +47,14 @@ void evidence_add_ending(struct evidence *evidence, const struct ring_snapshot *
     }
 }
 
+void evidence_add_survivor(struct evidence *evidence, const char *name, pid_t pid)
+{
+    evidence->has_uncounted_loss = true;
+    error_set_cause(&evidence->process_problem,
+                    "%s (pid %d) was still running when the recording stopped", name, pid);
+    error_set_fix(&evidence->process_problem, "Let it finish, or stop it on the board.");
+}
+
 void evidence_add_untraceable(struct evidence *evidence, const char *name, pid_t pid, int cause)
 {
     evidence->has_uncounted_loss = true;

@@ -25,6 +25,7 @@ void evidence_add(struct evidence *evidence, const struct ring_snapshot *before,
 /* `last` is the final snapshot of a process that has gone or is being left behind. */
 void evidence_add_ending(struct evidence *evidence, const struct ring_snapshot *last,
                          const char *name, pid_t pid);
+void evidence_add_survivor(struct evidence *evidence, const char *name, pid_t pid);
 void evidence_add_untraceable(struct evidence *evidence, const char *name, pid_t pid, int cause);
 
 /* Whether sources_record could say something new. */

@@ -17,8 +17,7 @@ char *newest_capture(struct error *error)
         struct stat status;
         if (stat(found.gl_pathv[i], &status) < 0 || !S_ISREG(status.st_mode))
             continue;
-        uint64_t written_ns =
-            (uint64_t)status.st_mtim.tv_sec * NS_PER_S + (uint64_t)status.st_mtim.tv_nsec;
+        uint64_t written_ns = timespec_ns(status.st_mtim);
         if (written_ns >= newest_ns) {
             newest = found.gl_pathv[i];
             newest_ns = written_ns;

@@ -35,22 +35,31 @@ static int check_destination(const char *path, bool may_replace, struct error *e
     return suggest(error, "Choose another name with -o, or replace it with --force.");
 }
 
-int capture_writer_open(struct capture_writer *writer, const char *path, bool may_replace,
-                        struct error *error)
+static int create(struct capture_writer *writer, struct error *error)
 {
-    *writer = (struct capture_writer){.may_replace = path && may_replace, .has_fresh_name = !path};
-    if (path && check_destination(path, may_replace, error) < 0)
-        return -1;
-    char *name = path ? xstrdup(path) : fresh_name(1);
+    char *name = writer->chosen_path ? xstrdup(writer->chosen_path) : fresh_name(1);
     int result = new_file_open(&writer->file, name, 0666, error);
     free(name);
     if (result < 0)
-        return error->fix[0] ? -1
-                             : suggest(error, "Give -o a path in a directory that you can "
-                                              "write to.");
+        return error->fix[0]
+                   ? -1
+                   : suggest(error, "Give -o a path in a directory that you can write to.");
     struct capture_header header = {.version = htole32(CAPTURE_VERSION)};
     memcpy(header.magic, CAPTURE_MAGIC, sizeof header.magic);
+    writer->size = 0;
     return capture_writer_append(writer, (struct bytes){&header, sizeof header}, error);
+}
+
+int capture_writer_open(struct capture_writer *writer, const char *path, bool may_replace,
+                        struct error *error)
+{
+    *writer = (struct capture_writer){.chosen_path = path, .may_replace = path && may_replace};
+    if (path && check_destination(path, may_replace, error) < 0)
+        return -1;
+    /* Only a trial: Ctrl-C while connecting must leave nothing behind. */
+    int result = create(writer, error);
+    new_file_close(&writer->file);
+    return result;
 }
 
 /* Creating the name first settles a race with another run. */
@@ -62,7 +71,7 @@ static int claim_name(struct capture_writer *writer, struct error *error)
             fd_close(&fd);
             return 0;
         }
-        if (errno != EEXIST || !writer->has_fresh_name)
+        if (errno != EEXIST || writer->chosen_path)
             return fail_errno(error, "cannot create %s", writer->file.path);
         free(writer->file.path);
         writer->file.path = fresh_name(attempt);
@@ -71,9 +80,10 @@ static int claim_name(struct capture_writer *writer, struct error *error)
 
 int capture_writer_begin(struct capture_writer *writer, struct error *error)
 {
-    if (!writer->may_replace && claim_name(writer, error) < 0)
-        return -1;
-    return new_file_publish(&writer->file, error);
+    writer->has_begun = create(writer, error) == 0 &&
+                        (writer->may_replace || claim_name(writer, error) == 0) &&
+                        new_file_publish(&writer->file, error) == 0;
+    return writer->has_begun ? 0 : -1;
 }
 
 int capture_writer_append(struct capture_writer *writer, struct bytes chunk, struct error *error)

@@ -1,6 +1,8 @@
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "host/cli/profile_options.h"
@@ -21,6 +23,7 @@ enum {
 
 struct profile {
     struct profile_options options;
+    uint64_t start_ns;
     struct capture_writer writer;
     struct board board;
     enum program_origin origin;
@@ -87,13 +90,17 @@ static int run_app(struct profile *profile, struct error *error)
     start.program = profile->program;
     start.n_arguments = options->command_count;
     start.arguments = options->command;
-    start.n_environment = options->environment.count;
-    start.environment = options->environment.items;
+    /* The shell that starts a local agent drops variables whose names it dislikes. */
+    for (char **own = environ; target_is_local(&profile->board.target) && *own; own++)
+        *ARRAY_PUSH(start.environment, start.n_environment) = *own;
+    for (size_t i = 0; i < options->environment.count; i++)
+        *ARRAY_PUSH(start.environment, start.n_environment) = options->environment.items[i];
     start.directory = profile->directory;
     start.level = options->level;
     start.cupti_path = (char *)options->cupti_path;
     int result = session_run(&profile->board.link, &start, profile->origin != PROGRAM_ON_HOST,
                              &profile->writer, &profile->outcome, error);
+    free(start.environment);
     if (result < 0 && !profile->outcome.has_started && !profile->board.link.wire.is_broken)
         explain_refusal(profile, error);
     return result;
@@ -112,7 +119,8 @@ static int pull_files(struct profile *profile)
     int result = 0;
     for (size_t i = 0; i < pulls->count && !profile->board.link.wire.is_broken; i++) {
         struct error error;
-        if (workspace_pull(&profile->board.link, profile->directory, pulls->items[i], &error) < 0) {
+        if (workspace_pull(&profile->board.link, profile->directory, pulls->items[i],
+                           profile->start_ns, &error) < 0) {
             report_failure(profile, &error);
             result = -1;
         }
@@ -146,9 +154,11 @@ static int profile_app(struct profile *profile)
         prepare_board(profile, &error) < 0 || run_app(profile, &error) < 0;
     if (has_failed)
         report_failure(profile, &error);
+    if (outcome->has_left_processes)
+        say("warning: the app left processes running; what they do from now on is not recorded");
     bool lacks_files = outcome->has_finished && pull_files(profile) < 0;
     board_close(&profile->board);
-    if (outcome->has_started && !profile->writer.file.temporary_path)
+    if (profile->writer.has_begun)
         summarise(&profile->writer);
 
     if (!outcome->has_started && outcome->exit_status)
@@ -160,7 +170,7 @@ static int profile_app(struct profile *profile)
 
 static int run(int argc, char **argv)
 {
-    struct profile profile = {0};
+    struct profile profile = {.start_ns = clock_ns(CLOCK_REALTIME_COARSE)};
     /* Not EXIT_USAGE, which could be taken for the app's status. */
     int status = profile_options_parse(&profile.options, argc, argv) ? EXIT_OWN_FAILURE : 0;
     if (profile.options.command)

@@ -7,6 +7,7 @@
 #include "host/cli/target_options.h"
 #include "host/cli/verb.h"
 #include "host/export/words.h"
+#include "host/run/workspace.h"
 
 const char profile_help[] =
     "Usage: gpremote profile [OPTIONS] [--] PROGRAM [ARGS]\n"
@@ -73,6 +74,23 @@ static int take_variable(struct profile_options *options, const char *setting)
     return 0;
 }
 
+/* Two different paths can end up under one name, where the second would replace the first. */
+static int add_path(struct string_list *list, const char *option, const char *path)
+{
+    int status = 0;
+    char *name = workspace_relative_name(path);
+    for (size_t i = 0; status == 0 && i < list->count; i++) {
+        char *other = workspace_relative_name(list->items[i]);
+        if (strcmp(name, other) == 0 && strcmp(path, list->items[i]) != 0)
+            status = usage_error(&profile_verb, "%s %s and %s %s would both arrive as %s", option,
+                                 list->items[i], option, path, name);
+        free(other);
+    }
+    free(name);
+    add(list, xstrdup(path));
+    return status;
+}
+
 static int take_push(struct profile_options *options, const char *path)
 {
     struct error error;
@@ -80,8 +98,7 @@ static int take_push(struct profile_options *options, const char *path)
         error_set_errno(&error, "cannot push %s", path);
         return usage_error(&profile_verb, "%s", error.cause);
     }
-    add(&options->pushes, xstrdup(path));
-    return 0;
+    return add_path(&options->pushes, "--push", path);
 }
 
 static int take_option(struct profile_options *options, int option, const char *value, char **argv)
@@ -101,8 +118,7 @@ static int take_option(struct profile_options *options, int option, const char *
     case OPTION_PUSH:
         return take_push(options, value);
     case OPTION_PULL:
-        add(&options->pulls, xstrdup(value));
-        return 0;
+        return add_path(&options->pulls, "--pull", value);
     case OPTION_NO_PUSH:
         options->never_pushes_program = true;
         return 0;

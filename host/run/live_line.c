@@ -1,12 +1,15 @@
 #include "host/run/live_line.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "host/console/console.h"
 
-#define ERASE_LINE "\r\033[K"
+/* Each leaves the cursor, and anything that the user is typing to its left, as they were. */
+#define FROM_COLUMN "\0337\033[%uG\033[K"
+#define AND_BACK "\0338"
 
 bool is_in_foreground(int fd)
 {
@@ -16,7 +19,10 @@ bool is_in_foreground(int fd)
 
 struct live_line live_line_start(void)
 {
-    return (struct live_line){.is_enabled = is_capable_terminal(stderr),
+    /* What reads a pipe, such as tee or less, may be drawing on the terminal too. */
+    struct stat output;
+    bool is_piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
+    return (struct live_line){.is_enabled = is_capable_terminal(stderr) && !is_piped,
                               .start_ns = monotonic_ns()};
 }
 
@@ -29,14 +35,16 @@ void live_line_show(struct live_line *line, const Gpr__Progress *progress, uint6
              (double)(monotonic_ns() - line->start_ns) / (double)NS_PER_S,
              format_count(progress->events).text, format_bytes(capture_bytes).text,
              format_count(progress->lost_events).text);
-    /* A line that wrapped could not be erased. */
-    fprintf(stderr, ERASE_LINE "%.*s\r", (int)console_width(stderr) - 1, text);
-    line->is_shown = true;
+    unsigned width = console_width(stderr);
+    unsigned length = (unsigned)strlen(text) < width ? (unsigned)strlen(text) : width - 1;
+    live_line_hide(line);
+    line->column = width - length;
+    fprintf(stderr, FROM_COLUMN "%.*s" AND_BACK, line->column, (int)length, text);
 }
 
 void live_line_hide(struct live_line *line)
 {
-    if (line->is_shown)
-        fputs(ERASE_LINE, stderr);
-    line->is_shown = false;
+    if (line->column)
+        fprintf(stderr, FROM_COLUMN AND_BACK, line->column);
+    line->column = 0;
 }

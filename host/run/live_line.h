@@ -1,4 +1,4 @@
-/* The line of figures that a terminal shows below the app's output while it runs. */
+/* The line of figures that a terminal shows at the right of the cursor's row during a run. */
 #ifndef HOST_RUN_LIVE_LINE_H
 #define HOST_RUN_LIVE_LINE_H
 
@@ -9,7 +9,7 @@
 
 struct live_line {
     bool is_enabled;
-    bool is_shown;
+    unsigned column; /* where it starts, from 1; 0 while it is hidden */
     uint64_t start_ns;
 };
 

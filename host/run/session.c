@@ -1,5 +1,6 @@
 #include "host/run/session.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "host/console/console.h"
 #include "host/run/live_line.h"
@@ -18,6 +20,7 @@ enum {
     INTERRUPTS_TO_KILL = 3,
     INTERRUPTS_TO_LEAVE = 4,
     POLL_PERIOD_MS = 250,
+    STALL_PATIENCE_MS = 2000, /* for a reader of the output, once we have been told to stop */
 };
 
 enum poll_slot {
@@ -36,6 +39,8 @@ struct session {
     bool is_terminal[STREAM_COUNT];
     bool terminal_is_mid_line;
     bool has_mentioned_children;
+    bool was_told_to_stop;
+    uint64_t last_output_ns;
     int signal_fd;
     int interrupts;
     struct error save_error; /* an empty cause while the capture is being saved */
@@ -87,6 +92,8 @@ static int forward_signals(struct session *session, struct error *error)
         Gpr__Signal signal = GPR__SIGNAL__INIT;
         signal.number = received.ssi_signo;
         signal.window = signal.number == SIGWINCH ? &window : NULL;
+        session->was_told_to_stop |=
+            signal.number != SIGWINCH && signal.number != SIGUSR1 && signal.number != SIGUSR2;
         session->interrupts += signal.number == SIGINT;
         if (signal.number == SIGINT && session->interrupts >= INTERRUPTS_TO_LEAVE)
             return fail(error, "interrupted before the run had ended");
@@ -117,8 +124,25 @@ static void on_started(struct session *session, const Gpr__Started *started)
         note_save_failure(session);
 }
 
+static void drop_output_if_stalled(struct session *session)
+{
+    if (session->was_told_to_stop &&
+        monotonic_ns() - session->last_output_ns > STALL_PATIENCE_MS * NS_PER_MS)
+        streams_drop_waiting(&session->streams);
+}
+
+static void on_finished(struct session *session, const Gpr__Finished *finished)
+{
+    const Gpr__Exit *exit = finished->exit;
+    session->outcome->has_finished = true;
+    session->outcome->has_left_processes = finished->left_processes && !session->was_told_to_stop;
+    session->outcome->exit_status = (int)((exit->signal ? 128 + exit->signal : exit->code) & 0xff);
+}
+
 static void on_progress(struct session *session, const Gpr__Progress *progress)
 {
+    if (progress->app_has_exited)
+        drop_output_if_stalled(session);
     if (progress->waits_for_children && !session->has_mentioned_children) {
         session->has_mentioned_children = true;
         clear_the_way(session);
@@ -135,10 +159,9 @@ static int handle_message(struct session *session, const Gpr__Control *message, 
         on_started(session, message->started);
     } else if (message->body_case == GPR__CONTROL__BODY_PROGRESS) {
         on_progress(session, message->progress);
-    } else if (message->body_case == GPR__CONTROL__BODY_FINISHED && outcome->has_started) {
-        const Gpr__Exit *exit = message->finished;
-        outcome->has_finished = true;
-        outcome->exit_status = (int)((exit->signal ? 128 + exit->signal : exit->code) & 0xff);
+    } else if (message->body_case == GPR__CONTROL__BODY_FINISHED && outcome->has_started &&
+               message->finished->exit) {
+        on_finished(session, message->finished);
     } else if (!streams_handle(&session->streams, message)) {
         if (message->body_case == GPR__CONTROL__BODY_FAILURE)
             outcome->exit_status = (int)(message->failure->exit_code & 0xff);
@@ -166,8 +189,10 @@ static int receive(struct session *session, struct error *error)
 
 static void move_streams(struct session *session, const struct pollfd *polled)
 {
-    if (polled[STDOUT_FILENO].revents || polled[STDERR_FILENO].revents)
+    if (polled[STDOUT_FILENO].revents || polled[STDERR_FILENO].revents) {
         live_line_hide(&session->live_line);
+        session->last_output_ns = monotonic_ns();
+    }
     streams_move(&session->streams, polled);
     for (int i = STDOUT_FILENO; i <= STDERR_FILENO; i++)
         if (polled[i].revents && session->is_terminal[i] && session->is_terminal[STDERR_FILENO])
@@ -211,9 +236,26 @@ static void write_remaining_output(struct session *session)
         polled[STDIN_FILENO].fd = -1;
         if (polled[STDOUT_FILENO].fd < 0 && polled[STDERR_FILENO].fd < 0)
             return;
-        if (poll(polled, STREAM_COUNT, -1) > 0)
+        if (poll(polled, STREAM_COUNT, POLL_PERIOD_MS) > 0)
             move_streams(session, polled);
+        else
+            drop_output_if_stalled(session);
     }
+}
+
+static int check_writes(const struct session *session, struct error *error)
+{
+    if (session->save_error.cause[0]) {
+        *error = session->save_error;
+        return -1;
+    }
+    for (int i = STDOUT_FILENO; i <= STDERR_FILENO; i++) {
+        errno = session->streams.stream[i].write_errno;
+        /* A terminal that has hung up is not a failure of ours. */
+        if (errno && !session->is_terminal[i])
+            return fail_errno(error, "cannot write the app's output");
+    }
+    return 0;
 }
 
 /* Under nohup a hangup would not have reached the app either. */
@@ -260,9 +302,5 @@ int session_run(struct agent_link *link, Gpr__Start *start, bool announce_progra
     clear_the_way(&session);
     streams_close(&session.streams);
     fd_close(&session.signal_fd);
-    if (result == 0 && session.save_error.cause[0]) {
-        *error = session.save_error;
-        return -1;
-    }
-    return result;
+    return result == 0 ? check_writes(&session, error) : result;
 }

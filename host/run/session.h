@@ -8,6 +8,7 @@
 struct run_outcome {
     bool has_started;
     bool has_finished;
+    bool has_left_processes;
     int exit_status; /* the app's, as a shell gives it; or 126 or 127 if it could not start */
 };
 

@@ -1,6 +1,7 @@
 #include "host/run/workspace.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,26 +64,43 @@ char *workspace_relative_name(const char *path)
     return buffer_take_text(&name);
 }
 
-static void report_transfer(const char *verb, const char *path, const char *preposition,
-                            const char *board, const struct transfer_totals *totals)
+/* `how` is "pushed" or "pulled", and `where` is "to" or "from". */
+static void report_copy(const struct agent_link *link, const char *how, const char *path,
+                        const char *where, const struct transfer *transfer)
 {
-    if (totals->copied_files == 0)
-        say("%s is unchanged %s, so it was not %s again", path,
-            strcmp(preposition, "to") == 0 ? "on the board (cached)" : "here", verb);
-    else if (totals->files == 1)
-        say("%s %s %s %s (%s)", verb, path, preposition, board,
-            format_bytes(totals->copied_bytes).text);
-    else
-        say("%s %s %s %s (%" PRIu64 " of %" PRIu64 " files, %s)", verb, path, preposition, board,
-            totals->copied_files, totals->files, format_bytes(totals->copied_bytes).text);
+    char share[64] = "";
+    if (transfer->files > 1)
+        snprintf(share, sizeof share, "%" PRIu64 " of %" PRIu64 " files, ", transfer->copied_files,
+                 transfer->files);
+    say("%s %s %s %s (%s%s)", how, path, where, link->shell.target_name, share,
+        format_bytes(transfer->copied_bytes).text);
+}
+
+static void report_pull(const struct agent_link *link, const char *name,
+                        const struct transfer *transfer)
+{
+    if (transfer->copied_files)
+        report_copy(link, "pulled", name, "from", transfer);
+    else if (!transfer->kept_files)
+        say("%s is the same here, so nothing was pulled", name);
+    if (transfer->stale_files)
+        say("warning: %s: %" PRIu64 " of the files pulled are from before this run", name,
+            transfer->stale_files);
+    if (transfer->kept_files)
+        say("warning: %s: %" PRIu64 " of the files changed here during the run, and were kept; the "
+            "board's are still there",
+            name, transfer->kept_files);
 }
 
 static int push(struct agent_link *link, Gpr__Push *request, const char *path, struct error *error)
 {
-    struct transfer_totals totals;
+    struct transfer transfer = {0};
     wire_queue(&link->wire, CONTROL(PUSH, push, request));
-    if (transfer_send(&link->wire, path, &totals, error) == 0) {
-        report_transfer("pushed", path, "to", link->shell.target_name, &totals);
+    if (transfer_send(&link->wire, path, &transfer, error) == 0) {
+        if (transfer.copied_files)
+            report_copy(link, "pushed", path, "to", &transfer);
+        else
+            say("%s is already on %s (cached), so nothing was sent", path, link->shell.target_name);
         return 0;
     }
     struct error problem = *error;
@@ -124,7 +142,7 @@ char *workspace_push_program(struct agent_link *link, const char *directory, con
 }
 
 int workspace_pull(struct agent_link *link, const char *directory, const char *path,
-                   struct error *error)
+                   uint64_t run_start_ns, struct error *error)
 {
     Gpr__Pull request = GPR__PULL__INIT;
     request.path = path_join(directory, path);
@@ -132,10 +150,10 @@ int workspace_pull(struct agent_link *link, const char *directory, const char *p
     free(request.path);
 
     char *name = workspace_relative_name(path);
-    struct transfer_totals totals;
-    int result = transfer_receive(&link->wire, name, &totals, error);
+    struct transfer transfer = {.run_start_ns = run_start_ns};
+    int result = transfer_receive(&link->wire, name, &transfer, error);
     if (result == 0) {
-        report_transfer("pulled", name, "from", link->shell.target_name, &totals);
+        report_pull(link, name, &transfer);
     } else {
         struct error problem = *error;
         error_set_cause(error, "cannot pull %s from %s: %s", path, link->shell.target_name,

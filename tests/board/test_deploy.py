@@ -22,9 +22,8 @@ def test_deploy_installs_our_files_and_becomes_the_default(gpremote, any_board):
     assert f"installed the agent on board in {HOME}/{ROOT}/" in run.stderr
     assert "Welcome" not in run.stderr and run.stdout == b""
     for name in ("gpremote-agent", "libgpremote-tracer.so"):
-        (any_board.directory / "shared" / name).write_bytes(
-            (BUILD / "board" / platform.machine() / name).read_bytes())
-        assert any_board.shell(f"cmp {ROOT}/*/{name} ../shared/{name} && echo same") == "same\n"
+        ours = any_board.share(BUILD / "board" / platform.machine() / name)
+        assert any_board.shell(f"cmp {ROOT}/*/{name} {ours} && echo same") == "same\n"
 
     gpremote.ssh_options = []
     assert gpremote.profile("id", "-un").stdout == b"jetson\n"

@@ -147,3 +147,33 @@ def test_a_push_onto_a_full_disk_keeps_the_old_file(gpremote, any_board):
 def test_a_bad_push_is_refused(gpremote, path, cause):
     run = gpremote.profile("--push", path, "touch", gpremote.directory / "ran", status=125)
     assert cause in run.stderr and list(gpremote.directory.iterdir()) == []
+
+
+def test_a_pull_keeps_what_changed_here_during_the_run(gpremote, board):
+    gpremote.write("out/notes", "old")
+    gpremote("profile", "-o", "out/run.gpr", "echo", "first")
+    process = gpremote.start("profile", "-o", "out/run.gpr", "--force", "--push", "out", "--pull",
+                             "out", "sh", "-c", "sleep 0.05; echo ready; cat > out/result")
+    process.stdout.readline()
+    gpremote.write("out/notes", "edited")
+    assert b"2 of the files changed here" in process.communicate(b"result")[1]
+    assert (gpremote.directory / "out/notes").read_text() == "edited"
+    assert (gpremote.directory / "out/result").read_text() == "result"
+    assert gpremote.report("out/run.gpr")["app"]["command"][0] == "sh"
+
+
+def test_a_pull_says_when_its_file_is_from_an_earlier_run(gpremote, board):
+    assert "before" not in gpremote.profile("--pull", "made", "sh", "-c", "echo > made").stderr
+    (gpremote.directory / "made").unlink()
+    assert "from before this run" in gpremote.profile("--pull", "made", "true").stderr
+
+
+def test_a_tree_with_a_link_to_a_directory_goes_there_and_back(gpremote, board):
+    gpremote.write("lib/file", "x")
+    (gpremote.directory / "lib64").symlink_to("lib")
+    assert gpremote.profile("--push", ".", "--pull", ".", "cat", "lib64/file").stdout == b"x"
+
+
+def test_two_paths_that_would_share_a_name_are_refused(gpremote):
+    run = gpremote.profile("--pull", "/a/settings", "--pull", "/b/settings", "true", status=125)
+    assert_one_error(run, "would both arrive as settings", "--help")

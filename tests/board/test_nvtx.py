@@ -2,8 +2,10 @@
 
 import os
 import re
+import signal
 
 from support import perfetto
+from support.board import is_running, wait_until
 from support.runner import source
 
 
@@ -106,3 +108,25 @@ def test_without_a_gpu_the_report_says_why_cuda_is_absent(gpremote, nvtx_app):
     has_gpu = os.path.exists("/dev/nvidiactl") or os.path.exists("/dev/nvmap")
     assert cuda["state"] == "unavailable" and cuda["fix"]
     assert ("no process loaded" if has_gpu else "no NVIDIA GPU") in cuda["reason"]
+
+
+def start_lingerer(gpremote, nvtx_app, script):
+    process = gpremote.start("profile", "-o", "run.gpr", "sh", "-c", script, nvtx_app)
+    pid = int(process.stdout.readline())
+    wait_until(lambda: gpremote.report("run.gpr")["counts"]["nvtx_ranges"] == 1)
+    return process, pid
+
+
+def test_a_traced_process_outside_the_apps_group_goes_with_the_host(gpremote, nvtx_app):
+    process, pid = start_lingerer(gpremote, nvtx_app, '"$0" linger; true')
+    process.kill()
+    process.communicate()
+    wait_until(lambda: not is_running(pid))
+
+
+def test_a_traced_process_that_is_not_waited_for_makes_the_trace_partial(gpremote, nvtx_app):
+    process, pid = start_lingerer(gpremote, nvtx_app, '"$0" linger &')
+    process.terminate()
+    process.communicate()
+    os.kill(pid, signal.SIGKILL)
+    assert "still running" in source(gpremote.report("run.gpr"), "nvtx")["reason"]

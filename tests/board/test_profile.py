@@ -3,10 +3,11 @@
 import os
 import re
 import signal
+import socket
 
 import pytest
 
-from support.board import HOME, wait_until
+from support.board import HOME, is_running, wait_until
 from support.runner import assert_one_error
 from support.terminal import Terminal
 
@@ -65,9 +66,8 @@ def test_a_closed_output_reaches_the_app_as_sigpipe(gpremote, any_target):
 def test_a_stalled_output_does_not_hold_up_signals(gpremote, any_target):
     process, _ = start_shell(gpremote, "exec yes")
     process.terminate()
-    wait_until(lambda: gpremote.report("run.gpr")["app"]["signal"] == signal.SIGTERM)
-    process.communicate()
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.wait(timeout=60) == 128 + signal.SIGTERM
+    assert gpremote.report("run.gpr")["complete"]
 
 
 @pytest.mark.parametrize("script, status, app", [
@@ -108,7 +108,7 @@ def test_a_killed_host_leaves_no_app_behind_and_a_capture_that_opens(gpremote, a
     wait_until(lambda: gpremote.report("run.gpr")["app"]["command"])
     process.kill()
     process.communicate()
-    wait_until(lambda: not os.path.exists(f"/proc/{int(pid)}"))
+    wait_until(lambda: not is_running(int(pid)))
     report = gpremote.report("run.gpr")
     assert not report["complete"] and report["app"]["exit_code"] is None
     assert report["loss"]["events"] is None
@@ -196,3 +196,30 @@ def test_there_is_no_colour_or_live_line_off_a_terminal(gpremote):
     assert not re.search("[\033\r]", gpremote.profile("sleep", "0.4").stderr)
     with Terminal(gpremote, "profile", "true", env={"NO_COLOR": "1"}) as terminal:
         assert terminal.wait() == 0 and not re.search(r"\033\[[\d;]*m", terminal.text)
+
+
+def test_output_that_cannot_be_written_is_our_failure(gpremote):
+    with open("/dev/full", "wb") as full:
+        process = gpremote.start("profile", "echo", "hello", stdout=full)
+        assert b"cannot write the app's output: No space" in process.communicate()[1]
+    assert process.returncode == 125
+
+
+def test_the_local_target_passes_the_whole_environment(gpremote):
+    assert gpremote.profile("printenv", "odd.name", env={"odd.name": "kept"}).stdout == b"kept\n"
+
+
+def test_an_untraced_process_left_behind_is_mentioned(gpremote):
+    run = gpremote.profile("sh", "-c", "sleep 30 >/dev/null 2>&1 & echo $!")
+    os.kill(int(run.stdout), signal.SIGKILL)
+    assert "left processes running" in run.stderr
+
+
+def test_an_interrupt_while_connecting_leaves_no_file(gpremote, board, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        (tmp_path / "config").write_text(board.client_settings(Port=silent.getsockname()[1]))
+        process = gpremote.start("profile", "-F", tmp_path / "config", "true")
+        with silent.accept()[0]:
+            process.terminate()
+            process.communicate()
+    assert list(gpremote.directory.iterdir()) == []

@@ -150,6 +150,16 @@ static void leave_daemon(void)
     nvtxRangePop();
 }
 
+/* Stays, in a session of its own, for longer than any test. */
+static void linger(void)
+{
+    setsid();
+    range("lingering");
+    printf("%d\n", getpid());
+    fflush(stdout);
+    sleep(200);
+}
+
 /* With the agent stopped, nothing empties the ring. */
 static void overflow_ring(long count)
 {
@@ -175,6 +185,8 @@ int main(int argc, char **argv)
         leave_daemon();
     for (int i = 2; i < argc && (strcmp(action, "ranges") == 0 || strcmp(action, "die") == 0); i++)
         range(argv[i]);
+    if (strcmp(action, "linger") == 0)
+        linger();
     if (strcmp(action, "die") == 0)
         raise(SIGKILL);
     return 0;
