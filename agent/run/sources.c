@@ -42,8 +42,8 @@ void evidence_add_ending(struct evidence *evidence, const struct ring_snapshot *
                         "%s (pid %d) did not run its exit handlers, so its last CUDA events may "
                         "be missing",
                         name, pid);
-        error_set_fix(problem, "Events are collected every 50 ms; only the end of the run is in "
-                               "doubt.");
+        error_set_fix(problem, "Have it return from main or call exit. Events are collected every "
+                               "50 ms, so only its end is in doubt.");
     }
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/tracer/activity.h"
+#include "agent/tracer/buffer_pool.h"
 #include "agent/tracer/call_callbacks.h"
 #include "agent/tracer/calls.h"
 #include "agent/tracer/cupti_clock.h"
@@ -12,11 +13,6 @@
 #include "agent/tracer/session.h"
 #include "agent/tracer/thread.h"
 
-enum {
-    /* Small, because one unfinished record holds back its whole buffer. */
-    BUFFER_BYTES = 64 << 10
-};
-
 static struct ring_status *status;
 static Gpr__TraceLevel level;
 
@@ -24,8 +20,8 @@ static void lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
     int saved_errno = errno;
     current_thread();
-    *buffer = calloc(1, BUFFER_BYTES);
-    *size = *buffer ? BUFFER_BYTES : 0;
+    *buffer = buffer_pool_take();
+    *size = *buffer ? POOL_BUFFER_BYTES : 0;
     *max_records = 0;
     errno = saved_errno;
 }
@@ -54,7 +50,7 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
     int saved_errno = errno;
     struct traced_thread *thread = current_thread();
     bool translated = used == 0 || (thread && translate_buffer(&thread->writer, buffer, used));
-    free(buffer);
+    buffer_pool_return(buffer);
 
     size_t dropped = 0;
     bool counted = nvidia.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == 0;

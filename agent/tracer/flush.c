@@ -21,6 +21,7 @@ static struct ring_status *status;
 static pid_t owner;
 static _Atomic(CUcontext) contexts[MAX_CONTEXTS];
 static _Atomic uint32_t waiting_thread;
+static _Atomic bool has_had_context;
 static bool has_flusher;
 static sem_t stop_requested;
 static sem_t flusher_stopped;
@@ -38,6 +39,7 @@ static void replace_context(CUcontext old, CUcontext new)
 void flush_add_context(CUcontext context)
 {
     replace_context(NULL, context);
+    atomic_store(&has_had_context, true);
 }
 
 void flush_remove_context(CUcontext context)
@@ -64,8 +66,10 @@ static bool wait_for(sem_t *event, uint64_t patience_ms)
 static void *flush_periodically(void *unused)
 {
     prctl(PR_SET_NAME, "gpremote-flush");
+    /* Before the first context there is no work to save, and CUPTI is still setting itself up. */
     while (!wait_for(&stop_requested, FLUSH_PERIOD_MS))
-        nvidia.cuptiActivityFlushAll(0);
+        if (atomic_load(&has_had_context))
+            nvidia.cuptiActivityFlushAll(0);
     sem_post(&flusher_stopped);
     return unused;
 }

@@ -5,6 +5,7 @@ pinned to one core; they take turns at short blocks in shuffled order, and each 
 median of its ratios to the untraced worker in the same round. A second untraced one is the control.
 """
 
+import contextlib
 import os
 import random
 import statistics
@@ -23,12 +24,13 @@ WORKLOADS = {
 
 
 def run_block(worker):
-    worker.stdin.write("\n")
-    worker.stdin.flush()
+    with contextlib.suppress(BrokenPipeError):
+        worker.stdin.write("\n")
+        worker.stdin.flush()
     for line in worker.stdout:
         if line.startswith("block "):
             return int(line.split()[1])
-    raise RuntimeError(f"{worker.args} stopped")
+    raise RuntimeError(f"{worker.args} stopped with status {worker.wait()}; see its .log")
 
 
 def start_worker(name, command, gpremote):
@@ -47,7 +49,8 @@ def take_turns(commands, gpremote):
             for _ in range(WARMUP_ROUNDS + ROUNDS)][WARMUP_ROUNDS:]
     finally:
         for worker in workers.values():
-            worker.stdin.close()
+            with contextlib.suppress(BrokenPipeError):
+                worker.stdin.close()
         for worker in workers.values():
             worker.wait()
     ratios = {name: [times[name] / times["untraced"] for times in rounds] for name in workers}

@@ -85,6 +85,12 @@ def test_a_failing_cupti_is_explained_and_spoils_nothing_else(gpremote, fault, s
     assert source(report, "nvtx")["state"] == "ok"
 
 
+@pytest.mark.parametrize("fault", ["late-write", "slow-start"])
+def test_returned_buffers_stay_out_of_the_heap_and_flushing_waits_for_a_context(gpremote, fault):
+    options = replay.stage(gpremote, "11.8")
+    check_replay(gpremote.profile(*options, "--env", f"REPLAY_FAULT={fault}", "./app"), "11.8")
+
+
 def test_work_without_times_is_unfinished_and_left_out_of_the_figures(gpremote):
     run = gpremote.profile(*replay.stage(gpremote, "13.0"), "--env", "REPLAY_FAULT=hang", "./app")
     report = run.report()

@@ -91,6 +91,14 @@ def test_every_kernel_is_kept_without_a_sync(remote, cupti, scenario, kernels, c
     assert report["loss"]["events"] == 0
 
 
+def test_many_starts_do_not_crash(remote, cupti):
+    """A fault at start-up can be as rare as 1 start in 70: raise the number to hunt one."""
+    starts = int(os.environ.get("GPREMOTE_TEST_STARTS", 12))
+    script = f"seq {starts} | xargs -P 3 -I % ./known_answers"
+    run = remote.profile(*cupti, "--push", PROGRAMS / "known_answers", "sh", "-c", script)
+    assert run.report()["counts"]["linked_kernels"] == starts * 157
+
+
 def test_forked_workers_keep_their_own_kernels(remote, cupti):
     report = remote.profile(*cupti, PROGRAMS / "scenarios", "fork-workers").report()
     assert report["counts"]["processes"] == 4

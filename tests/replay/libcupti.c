@@ -3,7 +3,8 @@
  * Like the real one it gives only what was enabled, and leaves GPU work without times until its
  * context has been waited for. It hands everything over at the forced flush.
  *
- * $REPLAY_FAULT: "subscribed", "privilege", "copies", "no-kernels", "hang", "dropped", "uncounted".
+ * $REPLAY_FAULT: "subscribed", "privilege", "copies", "no-kernels", "hang", "dropped", "uncounted",
+ * "late-write" or "slow-start".
  */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -41,6 +42,8 @@ static bool is_callback_enabled[2][MAX_CALL_IDS];
 static uint64_t first_ns = UINT64_MAX;
 static uint64_t last_ns;
 static uint64_t shift_ns;
+static _Atomic bool has_context;
+static _Atomic bool has_flushed;
 static bool has_gpu_finished;
 static cupti_callback *callback;
 static buffer_lender *lend;
@@ -139,8 +142,13 @@ void replay_play(void)
 {
     if (!callback || !lend)
         return;
+    if (has_fault("slow-start"))
+        usleep(200000);
+    has_context = true;
     struct resource_data context = {&context};
     callback(NULL, DOMAIN_RESOURCE, CALLBACK_CONTEXT_CREATED, &context);
+    while (has_fault("slow-start") && !has_flushed)
+        usleep(1000);
     play_callbacks(&(bool){true});
     pthread_t other;
     bool is_main_thread = false;
@@ -179,10 +187,28 @@ static void bring_to_the_present(const struct recording_entry *entry, uint8_t *r
         *thread = (uint32_t)getpid();
 }
 
+/* Ruins the heap if the buffer has been freed, and shows it if the buffer is lent again at once. */
+static void write_late(uint8_t *returned, size_t size)
+{
+    memset(returned, 0xff, size);
+    for (int i = 0; i < 20; i++) {
+        uint8_t *next = NULL;
+        lend(&next, &size, &(size_t){0});
+        if (next == returned || next[0] || next[size - 1])
+            abort();
+        receive(NULL, 0, next, size, 0);
+        returned = memset(next, 0xff, size);
+    }
+}
+
 unsigned cuptiActivityFlushAll(uint32_t flags)
 {
-    if (flags != FLUSH_FORCED)
+    if (flags != FLUSH_FORCED) {
+        if (!has_context)
+            abort();
+        has_flushed = true;
         return 0;
+    }
     uint8_t *buffer = NULL;
     size_t size = 0;
     size_t used = 0;
@@ -201,6 +227,8 @@ unsigned cuptiActivityFlushAll(uint32_t flags)
         calls += is_call(record_of(entry)->kind);
     }
     receive(NULL, 0, buffer, size, used);
+    if (buffer && has_fault("late-write"))
+        write_late(buffer, size);
     fprintf(stderr, "replay: CUPTI was asked for records of %zu calls\n", calls);
     return 0;
 }
