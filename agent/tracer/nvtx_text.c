@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 static struct nvtx_handle *_Atomic newest_domain;
+/* Kept only so that the app's leak checker finds them reachable. */
+static struct nvtx_handle *_Atomic newest_text;
 
 /* Not wcstombs, whose result depends on the app's locale. */
 struct bytes text_from_wide(const wchar_t *wide, struct wide_text *room)
@@ -35,7 +37,10 @@ static struct nvtx_handle *new_handle(struct bytes text)
 
 const struct nvtx_handle *register_text(struct bytes text)
 {
-    return new_handle(text);
+    struct nvtx_handle *handle = new_handle(text);
+    if (handle)
+        handle->older = atomic_exchange(&newest_text, handle);
+    return handle;
 }
 
 /* Lock-free, so that a fork cannot leave it locked. */
@@ -46,7 +51,7 @@ const struct nvtx_handle *find_or_create_domain(struct bytes name)
     struct nvtx_handle *created = new_handle(name);
     struct nvtx_handle *newest = atomic_load(&newest_domain);
     do {
-        for (const struct nvtx_handle *known = newest; known; known = known->older_domain) {
+        for (const struct nvtx_handle *known = newest; known; known = known->older) {
             if (known->text.size == name.size &&
                 memcmp(known->text.data, name.data, name.size) == 0) {
                 free(created);
@@ -55,7 +60,7 @@ const struct nvtx_handle *find_or_create_domain(struct bytes name)
         }
         if (!created)
             return NULL;
-        created->older_domain = newest;
+        created->older = newest;
         created->domain_number = newest ? newest->domain_number + 1 : 1;
     } while (!atomic_compare_exchange_weak(&newest_domain, &newest, created));
     return created;

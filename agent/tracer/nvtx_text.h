@@ -22,7 +22,7 @@ struct bytes text_from_wide(const wchar_t *wide, struct wide_text *room);
 struct nvtx_handle {
     struct bytes text;
     uint32_t domain_number; /* from 1; the default domain, whose handle is NULL, is 0 */
-    struct nvtx_handle *older_domain;
+    struct nvtx_handle *older;
 };
 
 /* Both return NULL when memory has run out. Domains with one name are one domain. */
