@@ -62,6 +62,7 @@ static void serve(char *install_directory)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     cache_hold(install_directory);
+    /* The coarse clock, so that no file written from now on is stamped earlier. */
     uint64_t start_ns = clock_ns(CLOCK_REALTIME_COARSE);
     struct wire wire;
     wire_init(&wire, STDIN_FILENO, STDOUT_FILENO);

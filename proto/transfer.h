@@ -10,7 +10,7 @@
 
 struct transfer {
     /*
-     * When the run began, by this side's CLOCK_REALTIME_COARSE, which is what stamps files; or 0.
+     * When the run began, by this side's wall clock; or 0.
      * A sender says which files are older, and a receiver keeps those of its own that are newer.
      */
     uint64_t run_start_ns;

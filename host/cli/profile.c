@@ -170,7 +170,7 @@ static int profile_app(struct profile *profile)
 
 static int run(int argc, char **argv)
 {
-    struct profile profile = {.start_ns = clock_ns(CLOCK_REALTIME_COARSE)};
+    struct profile profile = {.start_ns = clock_ns(CLOCK_REALTIME)};
     /* Not EXIT_USAGE, which could be taken for the app's status. */
     int status = profile_options_parse(&profile.options, argc, argv) ? EXIT_OWN_FAILURE : 0;
     if (profile.options.command)

@@ -24,7 +24,7 @@ int workspace_push(struct agent_link *link, const char *directory, const char *p
 char *workspace_push_program(struct agent_link *link, const char *directory, const char *path,
                              struct error *error);
 
-/* A file that has changed here since `run_start_ns`, on CLOCK_REALTIME_COARSE, is kept. */
+/* A file that has changed here since `run_start_ns`, by the wall clock, is kept. */
 int workspace_pull(struct agent_link *link, const char *directory, const char *path,
                    uint64_t run_start_ns, struct error *error);
 

@@ -111,6 +111,12 @@ def test_large_files_go_there_and_back(gpremote, any_target):
     assert (gpremote.directory / "empty").read_bytes() == b""
 
 
+def test_a_pull_replaces_the_file_that_was_here(gpremote, board):
+    gpremote.write("result", "old")
+    gpremote.profile("--pull", "result", "sh", "-c", "printf new > result")
+    assert (gpremote.directory / "result").read_text() == "new"
+
+
 def test_a_pull_from_elsewhere_lands_under_its_last_name(gpremote, board):
     board.shell("mkdir -p a/b && echo 1 > a/one && echo 2 > two")
     gpremote.profile("--cwd", "a/b", "--pull", "../one", "--pull", f"{HOME}/two", "true")

@@ -1,4 +1,4 @@
-/* Captures made by hand, whose joins and totals can be worked out by hand. */
+/* Synthetic captures, small enough that their joins and totals are evident. */
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
