@@ -167,7 +167,8 @@ class Board:
         return f"/run/board/shared/{copy.name}"
 
     def reset(self):
-        self.shell("rm -rf ./* ../shared/sanitizer* .cache .local .extra_rc; cp ../authorized_keys .ssh/")
+        self.shell("rm -rf ./* ../shared/sanitizer* .cache .local .extra_rc; "
+                   "cp ../authorized_keys .ssh/")
 
     def sanitizer_reports(self):
         return [path.read_text() for path in (self.directory / "shared").glob("sanitizer*")]
