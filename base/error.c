@@ -45,3 +45,14 @@ void error_set_fix(struct error *error, const char *format, ...)
     format_into(error->fix, format, arguments);
     va_end(arguments);
 }
+
+void error_prefix(struct error *error, const char *format, ...)
+{
+    struct error inner = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    format_into(error->cause, format, arguments);
+    va_end(arguments);
+    error_set_cause(error, "%s%s", error->cause, inner.cause);
+    error_set_fix(error, "%s", inner.fix);
+}

@@ -22,4 +22,8 @@ void error_set_errno(struct error *error, const char *format, ...)
 void error_set_fix(struct error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Puts text before the cause, and keeps the fix. */
+void error_prefix(struct error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 #endif

@@ -13,12 +13,8 @@
 
 #include "agent/ring/ring.h"
 #include "base/alloc.h"
+#include "base/exit_status.h"
 #include "base/files.h"
-
-enum {
-    CANNOT_RUN = 126,
-    NOT_FOUND = 127,
-};
 
 static void set_environment(const Gpr__Start *start, struct tracer_setup tracer)
 {
@@ -97,7 +93,7 @@ static char *find_program(const char *name, const char *first_directory)
 
 static int not_found(struct app *app, const char *name, struct error *error)
 {
-    app->failure_code = NOT_FOUND;
+    app->failure_code = EXIT_NOT_FOUND;
     error_set_cause(error, "%s was not found", name);
     if (!strchr(name, '/'))
         return suggest(error, "Give its full path, or set --env PATH=...; PATH there is %s",
@@ -185,7 +181,7 @@ static void become_app(const char *path, char **arguments, const int fds[3])
 
 static int explain_exec_failure(struct app *app, int cause, struct error *error)
 {
-    app->failure_code = cause == ENOENT ? NOT_FOUND : CANNOT_RUN;
+    app->failure_code = cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     errno = cause;
     if (cause == ENOENT) {
         error_set_cause(error, "cannot run %s: its interpreter or dynamic loader is missing",
@@ -229,7 +225,7 @@ static int spawn(struct app *app, const Gpr__Start *start, const int child_fds[3
         become_app(app->path, arguments + 1, child_fds);
         cause = errno;
         write_all(report[1], &cause, sizeof cause);
-        _exit(CANNOT_RUN);
+        _exit(EXIT_CANNOT_RUN);
     }
     int result = app->pid < 0 ? fail_errno(error, "cannot start a process") : 0;
     fd_close(&report[1]);

@@ -87,7 +87,6 @@ static void hang_up(struct run *run)
 {
     if (run->kill_at_ns)
         return;
-    run->wire->is_broken = true;
     run->kill_at_ns = monotonic_ns() + HANGUP_GRACE_MS * NS_PER_MS;
     signal_app(run, SIGHUP);
     streams_close(&run->streams);

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/exit_status.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "host/cli/profile_options.h"
@@ -16,8 +17,6 @@
 
 enum {
     EXIT_OWN_FAILURE = 125,
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
     SUMMARY_TOP = 5,
 };
 
@@ -70,10 +69,8 @@ static int prepare_board(struct profile *profile, struct error *error)
 
 static void explain_refusal(struct profile *profile, struct error *error)
 {
-    struct error refusal = *error;
     const char *name = profile->options.command[0];
-    error_set_cause(error, "on %s, %s", profile->board.target.name, refusal.cause);
-    error_set_fix(error, "%s", refusal.fix);
+    error_prefix(error, "on %s, ", profile->board.target.name);
     if (profile->origin == PROGRAM_NOT_EXECUTABLE &&
         profile->outcome.exit_status == EXIT_NOT_FOUND) {
         profile->outcome.exit_status = EXIT_CANNOT_RUN;

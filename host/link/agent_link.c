@@ -122,7 +122,7 @@ int agent_link_explain(struct agent_link *link, struct error *error)
         error_set_cause(error, "the agent on %s stopped with status %d%s%s",
                         link->shell.target_name, status, complaint[0] ? ": " : "", complaint);
     else
-        error_set_cause(error, "%s: %s", link->shell.target_name, error->cause);
+        error_prefix(error, "%s: ", link->shell.target_name);
     free(complaint);
     return suggest(error, "Check the board and the link to it, then run again.");
 }

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/exit_status.h"
 #include "host/link/subprocess.h"
 
 enum {
     DEFAULT_TIMEOUT_S = 10,
-    COMMAND_NOT_FOUND = 127,
 };
 
 static void add_path(struct path_list *list, const char *path)
@@ -107,8 +107,8 @@ static int ask_openssh(struct ssh_settings *settings, const char *config, struct
         if (line)
             apply(settings, key, line);
     }
-    int result = status == COMMAND_NOT_FOUND;
-    if (status != 0 && status != COMMAND_NOT_FOUND) {
+    int result = status == EXIT_NOT_FOUND;
+    if (status != 0 && status != EXIT_NOT_FOUND) {
         const char *complaint = buffer_text(&errors);
         error_set_cause(error, "cannot read the SSH config: %.*s", (int)strcspn(complaint, "\r\n"),
                         complaint);

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/exit_status.h"
 #include "base/files.h"
 
 enum {
@@ -31,7 +32,7 @@ pid_t subprocess_start(char *const arguments[], const int fds[3], enum subproces
         signal(SIGQUIT, SIG_IGN);
     }
     execvp(arguments[0], arguments);
-    _exit(127);
+    _exit(EXIT_NOT_FOUND);
 }
 
 int subprocess_wait(pid_t pid)
@@ -39,7 +40,7 @@ int subprocess_wait(pid_t pid)
     int status = 0;
     while (waitpid(pid, &status, 0) < 0)
         if (errno != EINTR)
-            return 127;
+            return EXIT_NOT_FOUND;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -65,7 +66,7 @@ int subprocess_capture(char *const arguments[], struct buffer *output, struct bu
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return 127;
+        return EXIT_NOT_FOUND;
     int fds[3] = {open("/dev/null", O_RDONLY | O_CLOEXEC), ends[1],
                   errors ? subprocess_open_log() : -1};
     pid_t pid = subprocess_start(arguments, fds, GROUP_SHARED);
@@ -73,7 +74,7 @@ int subprocess_capture(char *const arguments[], struct buffer *output, struct bu
     fd_close(&fds[1]);
     read_to_end(ends[0], output);
     fd_close(&ends[0]);
-    int status = pid < 0 ? 127 : subprocess_wait(pid);
+    int status = pid < 0 ? EXIT_NOT_FOUND : subprocess_wait(pid);
     if (errors)
         subprocess_read_log(&fds[2], errors);
     return status;

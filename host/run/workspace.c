@@ -103,10 +103,8 @@ static int push(struct agent_link *link, Gpr__Push *request, const char *path, s
             say("%s is already on %s (cached), so nothing was sent", path, link->shell.target_name);
         return 0;
     }
-    struct error problem = *error;
-    error_set_cause(error, "cannot push %s to %s: %s", path, link->shell.target_name,
-                    problem.cause);
-    return suggest(error, "%s", problem.fix);
+    error_prefix(error, "cannot push %s to %s: ", path, link->shell.target_name);
+    return -1;
 }
 
 int workspace_push(struct agent_link *link, const char *directory, const char *path,
@@ -155,12 +153,9 @@ int workspace_pull(struct agent_link *link, const char *directory, const char *p
     if (result == 0) {
         report_pull(link, name, &transfer);
     } else {
-        struct error problem = *error;
-        error_set_cause(error, "cannot pull %s from %s: %s", path, link->shell.target_name,
-                        problem.cause);
-        error_set_fix(error, "%s",
-                      problem.fix[0] ? problem.fix
-                                     : "A relative --pull path starts from the app's directory.");
+        error_prefix(error, "cannot pull %s from %s: ", path, link->shell.target_name);
+        if (!error->fix[0])
+            error_set_fix(error, "A relative --pull path starts from the app's directory.");
     }
     free(name);
     return result;

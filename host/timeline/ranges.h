@@ -19,16 +19,6 @@ static inline uint64_t range_label(const struct nvtx_begin_event *begin)
     return begin->domain << 32 | begin->name;
 }
 
-static inline uint64_t label_domain(uint64_t label)
-{
-    return label >> 32;
-}
-
-static inline uint64_t label_name(uint64_t label)
-{
-    return label & UINT32_MAX;
-}
-
 /* A set of labels that were open together, as a chain from the innermost. Scope 0 is empty. */
 struct scope {
     uint64_t label;
